@@ -1,0 +1,50 @@
+"""One least-recently-used cache for the whole process, bounded in bytes. It only ever saves time."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import wraps
+from threading import Lock
+from typing import Any, ParamSpec, TypeVar
+
+from cachetools import LRUCache
+
+from saddlescope.limits import budget
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_ENTRY_BYTES = 1_000
+_entries: LRUCache[Hashable, tuple[Any, int]] = LRUCache(budget.cache_mb << 20, lambda entry: entry[1])
+_lock = Lock()
+
+
+def recall(key: Hashable) -> Any:
+    """The value kept under `key`, or None."""
+    with _lock:
+        try:
+            return _entries[key][0]
+        except KeyError:
+            return None
+
+
+def keep(key: Hashable, value: object, size: int) -> None:
+    with _lock, suppress(ValueError):  # a value larger than the whole cache is not kept
+        _entries[key] = value, size + _ENTRY_BYTES
+
+
+def cached(size: Callable[[Any], int]) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Remember a function's results. `size` estimates the bytes that a result and its key keep alive."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @wraps(function)
+        def lookup(*args: P.args, **kwargs: P.kwargs) -> T:
+            key = (function, *args, *kwargs.items())
+            value: T | None = recall(key)
+            if value is None:
+                value = function(*args, **kwargs)
+                keep(key, value, size(value))
+            return value
+
+        return lookup
+
+    return decorate

@@ -1,0 +1,33 @@
+"""What one request may ask for."""
+
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from saddlescope.errors import InputError
+
+TEXT_LENGTH = 4_000
+NESTING = 100
+GRAPH_NODES = 30_000
+RUNS = 16
+STEPS = 1_000_000
+REPLY_STEPS = 2_000_000
+SIDE = 1_024
+ROWS = 1_000_000
+
+
+class Budget(BaseSettings):
+    """The limits that an operator can set, as SADDLESCOPE_<NAME>."""
+
+    model_config = SettingsConfigDict(env_prefix="SADDLESCOPE_")
+
+    work: float = 4e11
+    """Arithmetic operations in one request: steps x starts x rows x formula size."""
+    cache_mb: int = 96
+    """Shared by all caches of a process, compiled code included."""
+
+
+budget = Budget()
+
+
+def check_work(operations: float) -> None:
+    if operations > budget.work:
+        raise InputError("too_much_work", asked=float(operations), limit=budget.work)

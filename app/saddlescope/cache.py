@@ -33,12 +33,15 @@ def keep(key: Hashable, value: object, size: int) -> None:
 
 
 def cached(size: Callable[[Any], int]) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Remember a function's results. `size` estimates the bytes that a result and its key keep alive."""
+    """Remember a function's results. `size` estimates the bytes that a result and its key keep alive.
+
+    An argument that is too large to keep alive offers a `cache_key` in its place.
+    """
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
         @wraps(function)
         def lookup(*args: P.args, **kwargs: P.kwargs) -> T:
-            key = (function, *args, *kwargs.items())
+            key = (function, *[getattr(arg, "cache_key", arg) for arg in args], *kwargs.items())
             value: T | None = recall(key)
             if value is None:
                 value = function(*args, **kwargs)

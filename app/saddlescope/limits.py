@@ -3,6 +3,7 @@
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from saddlescope.errors import InputError
+from saddlescope.work import Heavy, allowance
 
 TEXT_LENGTH = 4_000
 NESTING = 100
@@ -29,5 +30,8 @@ budget = Budget()
 
 
 def check_work(operations: float) -> None:
+    """Call before the work starts."""
     if operations > budget.work:
         raise InputError("too_much_work", asked=float(operations), limit=budget.work)
+    if operations > allowance.get():
+        raise Heavy

@@ -1,5 +1,6 @@
 """Long computations: stopping them when nobody waits, and spreading them over the cores."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +13,16 @@ T = TypeVar("T")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+allowance: ContextVar[float] = ContextVar("allowance", default=math.inf)
 _pool = ThreadPoolExecutor(CORES, "saddlescope")
 
 
 class Cancelled(Exception):
     """Whoever asked for this work has gone."""
+
+
+class Heavy(Exception):
+    """The work is past the caller's `allowance`, and should wait with other long jobs."""
 
 
 def checkpoint() -> None:

@@ -1,5 +1,6 @@
 """Every sentence that a user reads: one catalog per language, each a folder of TOML files."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
@@ -31,11 +32,11 @@ def catalog(lang: Language) -> dict[str, str]:
 
 def _spell(value: object) -> str:
     if isinstance(value, float):
-        return f"{value + 0.0:.5g}".replace("-", "−")
+        return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.5g}").replace("-", "−")
     if isinstance(value, int):
         return f"{value:,}"
     if isinstance(value, tuple):
-        return f"({', '.join(map(_spell, value))})"
+        return f"({', '.join(map(_spell, value))})" if len(value) > 1 else _spell(value[0])
     return str(value)
 
 

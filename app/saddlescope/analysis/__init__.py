@@ -1,0 +1,1 @@
+"""What runs mean: verdicts, single steps, maps of many runs, tuning, and batch sizes."""

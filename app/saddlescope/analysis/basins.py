@@ -1,0 +1,128 @@
+"""Where a run ends from every start in the view."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from saddlescope.analysis.maps import escaping
+from saddlescope.arrays import Floats, IntegerRows, Integers
+from saddlescope.critical import boxes as bx
+from saddlescope.critical.local import find_roots, kind_of
+from saddlescope.critical.results import Kind
+from saddlescope.critical.search import find_critical
+from saddlescope.optimize.job import Job
+from saddlescope.optimize.swarm import Watch, run_swarm
+from saddlescope.surfaces.jets import jet
+from saddlescope.surfaces.surface import Surface, View, lattice, sides, within
+
+FAILED, UNSETTLED = -1, -2
+NEAR = 0.015
+"""A run ends at a target if it ends this near, as a share of the view's side or of the way it came."""
+_MOST_RINGS = 24
+
+
+@dataclass
+class Target:
+    x: float
+    y: float | None
+    kind: Kind
+    loss: float
+    group: int
+    """Targets on one curve of critical points share this."""
+    share: float = 0.0
+
+
+@dataclass(frozen=True)
+class Basins:
+    x: Floats
+    y: Floats | None
+    targets: list[Target]
+    cells: IntegerRows
+    arrival: IntegerRows
+    """The step after which the run stays near its end, to within a 32nd of the steps."""
+    failed: float
+    unsettled: float
+    shrunk: bool
+
+
+def _distinct(points: Floats, cell: Floats) -> tuple[Integers, Integers]:
+    """One column for each occupied cell, and each column's cell. Neighbours mostly agree, so they go first."""
+    with np.errstate(invalid="ignore"):
+        keys = np.rint(points * (1 / cell[:, None]))
+        keys = keys[0] + 2.0**26 * keys[-1]
+    firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
+    _, chosen, labels = np.unique(keys[firsts], return_index=True, return_inverse=True)
+    return firsts[chosen], np.repeat(labels, np.diff(firsts, append=len(keys)))
+
+
+def _target(place: Floats, kind: Kind, loss: float, group: int) -> Target:
+    x, y, *_ = *(place + 0.0).tolist(), None
+    return Target(x, y, kind, float(loss), group)
+
+
+def _smooth_targets(surface: Surface, ends: Floats, radii: Floats) -> tuple[list[Target], Integers]:
+    labels, reach = np.full(len(ends), UNSETTLED), float(radii.max())
+    close = np.flatnonzero(jet(surface, ends).step <= 2 * reach)
+    roots = find_roots(surface, ends[close], reach / NEAR)
+    found = np.flatnonzero(roots.converged & (abs(roots.at.point - ends[close]) <= radii).all(axis=1))
+    targets: list[Target] = []
+    for regular, cell in ((True, radii * 1e-4), (False, radii / 4)):
+        members = found[roots.regular[found] == regular]
+        if not len(members):
+            continue
+        chosen, which = _distinct(roots.at.point[members].T, cell)
+        places, numbers = roots.at.point[members[chosen]], np.full(len(chosen), UNSETTLED)
+        groups = np.arange(len(chosen))[:, None].tolist() if regular else _touching(places, radii)[:_MOST_RINGS]
+        for group in groups:
+            kind, first = kind_of(surface, roots, members[chosen[group[0]]], reach), len(targets)
+            if kind:
+                numbers[group] = first + np.arange(len(group))
+                targets += [_target(places[i], kind, roots.at.loss[members[chosen[i]]], first) for i in group]
+        labels[close[members]] = numbers[which]
+    return targets, labels
+
+
+def _touching(places: Floats, radii: Floats) -> list[list[int]]:
+    boxes = bx.around(places, 3 * radii)
+    hulls = map(bx.hull, bx.clusters(boxes))
+    return [np.flatnonzero(within(tuple(hull.ravel()), places)).tolist() for hull in hulls]
+
+
+def _add_kinks(surface: Surface, ends: Floats, radii: Floats, targets: list[Target], labels: Integers, convex: bool) -> None:
+    """Newton's method finds no kink, so these come from a search of the region where the other runs ended."""
+    left = np.flatnonzero(labels == UNSETTLED)
+    low, high = np.quantile(ends[left], [0.02, 0.98], axis=0)
+    found = find_critical(surface, tuple(np.stack([low - 2 * radii, high + 2 * radii], axis=-1).ravel().tolist()), convex)
+    groups = [(point, np.array([point.place])) for point in found.points if point.test == "kink"]
+    for source, places in [*groups, *((c, np.stack([c.x, c.y], axis=-1)) for c in found.curves if c.test == "kink")][:200]:
+        first = len(targets)
+        for place in places[_distinct(places.T, radii / 2)[0]]:
+            near = left[(abs(ends[left] - place) <= radii).all(axis=1) & (labels[left] == UNSETTLED)]
+            if len(near):
+                labels[near] = len(targets)
+                targets.append(_target(place, source.kind, source.loss, first))
+
+
+def map_basins(job: Job, view: View, side: int, shrunk: bool, convex: bool) -> Basins:
+    ticks, starts = lattice(view, side)
+    surface, period = job.surface, max(1, job.steps // 32)
+    ends = run_swarm(job, starts.T, {}, Watch(tuple(NEAR * sides(view)), period=period))
+    some = slice(None, None, max(1, len(starts) // 61))
+    travel = abs(ends.points[:, some] - starts[some].T)[:, ~ends.failed[some]]
+    radii = NEAR * np.maximum(sides(view), np.minimum(np.median(travel, axis=1), 1e3 * sides(view)) if travel.size else 0)
+    if ends.failed.any():
+        ends.points[:, ends.failed] = starts[0, :, None]
+    chosen, which = _distinct(ends.points, radii / 16)
+    places = ends.points[:, chosen].T
+    targets, labels = _smooth_targets(surface, places, radii)
+    if surface.landscape.may_kink and (labels == UNSETTLED).any() and abs(places).max() < 1e9 * radii.min():
+        _add_kinks(surface, places, radii, targets, labels, convex)
+    cells = labels.astype(np.int32)[which]
+    if (far := (labels == UNSETTLED) & ~within(view, places, 0.5)).any():
+        cells[escaping(job, starts.T, {}, ends, far[which])] = FAILED
+    cells[ends.failed] = FAILED
+    unsettled, failed, *shares = (np.bincount(cells + 2, minlength=len(targets) + 2) / len(cells)).tolist()
+    for target, share in zip(targets, shares, strict=True):
+        target.share = share
+    arrival = ends.since.astype(np.int32).reshape(-1, side)
+    return Basins(ticks[0], ticks[1] if len(ticks) > 1 else None, targets, cells.reshape(-1, side), arrival, failed, unsettled, shrunk)

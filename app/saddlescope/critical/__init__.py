@@ -1,0 +1,1 @@
+"""Finding every critical point in a view: by proof where that works, else by marked evidence."""

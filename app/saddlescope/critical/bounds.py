@@ -1,0 +1,75 @@
+"""Interval bounds on a surface and its derivatives, over many boxes at once."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from saddlescope.arrays import Floats
+from saddlescope.errors import InputError
+from saddlescope.formula.graph import Node, named, number, substitute, walk
+from saddlescope.formula.intervals import Interval
+from saddlescope.formula.rows import COLUMNS
+from saddlescope.formula.simplify import simplify
+from saddlescope.surfaces.landscape import landscape_of
+from saddlescope.surfaces.surface import Surface, tape_of
+from saddlescope.work import checkpoint
+
+CHUNK = 16_384
+UNDERFLOW = 1e-250
+_CALL_COST = 600
+"""A numpy call costs as much as this many elements."""
+
+
+class Bounds:
+    def __init__(self, surface: Surface) -> None:
+        self.surface = surface
+        self.landscape = surface.landscape
+        if surface.constants:  # with a = 2, x^a must be known as a square
+            values = {named(name): number(value) for name, value in surface.constants}
+            with suppress(InputError):
+                self.landscape = landscape_of(simplify(substitute([self.landscape.loss], values)[0]), self.landscape.axes)
+        self.spent = 0
+        """Interval operations so far."""
+
+    @cached_property
+    def switches(self) -> list[Node]:
+        """The steps in the loss and its gradient. Where one changes, there is a crease."""
+        nodes = walk([self.landscape.loss, *self.landscape.gradient])
+        return [node for node in nodes if node.op in ("sign", "step", "lt")]
+
+    def over(self, roots: Sequence[Node], boxes: Floats, extra: Mapping[str, Floats] | None = None) -> Interval:
+        """Arrays of shape (boxes, roots). A root that differs from row to row gets its loosest row's bounds."""
+        tape, rows = tape_of(*roots), self.surface.rows
+        fixed = {name: Interval(value, value) for name, value in self.surface.uniforms.items()}
+        if rows:
+            fixed |= {name.name: Interval(c, c) for name, c in zip(COLUMNS, (rows.x, rows.y), strict=True)}
+        ranges = dict(zip(self.landscape.axes, boxes.transpose(1, 0, 2), strict=True)) | dict(extra or {})
+        length = len(rows) if rows else 1
+        lo, hi = np.empty((2, len(roots), len(boxes)))
+        span = max(1, CHUNK // length)
+        for first in range(0, len(boxes), span):
+            checkpoint()
+            part = slice(first, first + span)
+            moving = {name: Interval(edges[part, :1].copy(), edges[part, 1:].copy()) for name, edges in ranges.items()}
+            for i, (low, high) in enumerate(tape.enclosures(fixed | moving)):
+                if np.ndim(low) and np.shape(low)[-1] > 1:
+                    loosest = np.argmax(high - low, axis=-1, keepdims=True)
+                    low, high = np.take_along_axis(low, loosest, -1), np.take_along_axis(high, loosest, -1)
+                lo[i, part], hi[i, part] = np.ravel(low), np.ravel(high)
+            self.spent += len(tape) * (_CALL_COST + len(boxes[part]) * length)
+        return Interval(lo.T, hi.T)
+
+    def rounding(self, points: Floats) -> Floats:
+        """How far rounding may move each part of the gradient at each point."""
+        lo, hi = self.over(self.landscape.gradient, np.stack([points, points], axis=-1))
+        with np.errstate(invalid="ignore"):
+            return np.asarray(hi - lo)
+
+    def may_vanish(self, points: Floats, radii: Floats | float) -> np.ndarray:
+        """Whether the gradient is zero at each point, as far as doubles can tell."""
+        reach = np.maximum(radii, 4 * np.spacing(abs(points)))
+        lo, hi = self.over(self.landscape.gradient, np.stack([points - reach, points + reach], axis=-1))
+        with np.errstate(invalid="ignore"):
+            return np.asarray((abs(lo + hi) <= 8 * (hi - lo)).all(axis=1))

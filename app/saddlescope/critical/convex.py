@@ -1,0 +1,34 @@
+"""The minimum of a convex loss. Subdividing would read every row for every box; this reads them 150 times."""
+
+import numpy as np
+
+from saddlescope.arrays import Floats
+from saddlescope.surfaces.jets import jet
+from saddlescope.surfaces.surface import Surface
+from saddlescope.work import checkpoint
+
+
+def _cut(corners: Floats, heights: Floats) -> Floats:
+    """The part of a polygon where a linear function, given at its corners, is not positive."""
+    kept = []
+    for i, (corner, height) in enumerate(zip(corners, heights, strict=True)):
+        if (heights[i - 1] > 0) != (height > 0):
+            kept.append(corner + (corners[i - 1] - corner) * (height / (height - heights[i - 1])))
+        if height <= 0:
+            kept.append(corner)
+    return np.array(kept)
+
+
+def lowest_point(surface: Surface, centre: Floats, reach: Floats, cuts: int = 400) -> Floats:
+    """By cutting planes: the minimum is never uphill of a point. Kinks and narrow valleys don't slow that."""
+    square = [[-1.0], [1.0]] if len(centre) == 1 else [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
+    corners = centre + np.array(square) * reach
+    for _ in range(cuts):
+        checkpoint()
+        centre = corners.mean(axis=0)
+        with np.errstate(all="ignore"):
+            heights = (corners - centre) @ jet(surface, centre).gradient[0]
+        if not heights.min() < 0 < heights.max() < np.inf or (np.ptp(corners, axis=0) < 1e-17 * reach).all():
+            break
+        corners = _cut(corners, heights)
+    return centre

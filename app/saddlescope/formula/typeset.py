@@ -1,0 +1,107 @@
+"""A typed graph as MathML. Brackets come from the graph, so what is shown is what was understood."""
+
+import re
+from collections.abc import Mapping
+from html import escape
+from typing import NamedTuple
+
+from saddlescope.formula.graph import Node, fold
+from saddlescope.formula.operators import OPERATORS
+from saddlescope.formula.tokens import GREEK
+
+TEST, SUM, SIGNED, PRODUCT, FRACTION, POWER, ATOM = range(7)
+_SIGNS = {"add": "+", "sub": "−", "lt": "&lt;", "le": "≤", "eq": "="}
+_LETTERS = GREEK | {"eps": "ε"}
+_SHAPES = {"norm": "<mrow><mo>‖</mo>{}<mo>‖</mo></mrow>"}
+_TITLES = {"grad": "∇L", "hessian": "∇²L", "loss": "L"}
+
+
+class Piece(NamedTuple):
+    markup: str
+    level: int
+    numeric: bool = False
+    """It starts with a number, so a factor before it needs a visible dot."""
+
+
+def _bracketed(markup: str) -> str:
+    return f"<mrow><mo>(</mo>{markup}<mo>)</mo></mrow>"
+
+
+def _at_least(piece: Piece, level: int) -> str:
+    return piece.markup if piece.level >= level else _bracketed(piece.markup)
+
+
+def _number(value: float, digits: int) -> Piece:
+    mantissa, _, exponent = f"{abs(value):.{digits}g}".replace("inf", "∞").partition("e")
+    markup, level = f"<mn>{mantissa}</mn>", ATOM
+    if exponent:
+        power = f"<msup><mn>10</mn><mn>{str(int(exponent)).replace('-', '−')}</mn></msup>"
+        markup, level = (power, POWER) if mantissa == "1" else (f"{markup}<mo>×</mo>{power}", PRODUCT)
+    return Piece(f'<mo form="prefix">−</mo>{markup}', SIGNED, True) if value < 0 else Piece(markup, level, True)
+
+
+def name_markup(name: str) -> str:
+    """`beta1` is β₁, `m_hat` has a hat, and `v_max` a subscript."""
+    match = re.fullmatch(r"([A-Za-z]+)(?:_?(\d+)|_(\w+))?", name)
+    stem, index = (match[1], match[2] or match[3]) if match else (name, None)
+    if len(_LETTERS.get(stem, stem)) > 1:
+        return f"<mi>{escape(name)}</mi>"
+    letter = f"<mi>{_LETTERS.get(stem, stem)}</mi>"
+    if index == "hat":
+        return f'<mover accent="true">{letter}<mo stretchy="false">ˆ</mo></mover>'
+    return f"<msub>{letter}<mtext>{index}</mtext></msub>" if index else letter
+
+
+def _product(a: Piece, b: Piece) -> Piece:
+    dot = b.numeric and b.level >= PRODUCT
+    gap = "<mo>·</mo>" if dot else '<mspace width="0.14em"/>'
+    return Piece(_at_least(a, SIGNED) + gap + _at_least(b, PRODUCT), SIGNED if a.level == SIGNED else PRODUCT, a.numeric)
+
+
+def _operation(op: str, args: list[Piece]) -> Piece:
+    rows = [f"<mrow>{arg.markup}</mrow>" for arg in args]
+    if op in _SIGNS:
+        level = SUM if op in ("add", "sub") else TEST
+        right = _at_least(args[1], PRODUCT if level == SUM else SUM)
+        return Piece(f"{_at_least(args[0], SUM)}<mo>{_SIGNS[op]}</mo>{right}", level, args[0].numeric)
+    if op == "neg":
+        return Piece(f'<mo form="prefix">−</mo>{_at_least(args[0], PRODUCT)}', SIGNED)
+    if op == "mul":
+        return _product(*args)
+    if op == "div":
+        return Piece(f"<mfrac>{rows[0]}{rows[1]}</mfrac>", FRACTION, True)
+    if op == "pow":
+        base = f"<mrow>{_at_least(args[0], ATOM)}</mrow>"
+        return Piece(f"<msup>{base}{rows[1]}</msup>", POWER, args[0].numeric and args[0].level == ATOM)
+    shape = _SHAPES.get(op) or (OPERATORS[op].typeset if op in OPERATORS else None)
+    if shape:
+        return Piece(shape.format(*rows), ATOM)
+    return Piece(f"<mi>{_TITLES.get(op, op)}</mi>{_bracketed('<mo>,</mo>'.join(rows))}", ATOM)
+
+
+def typeset(
+    root: Node, left: str = "", values: Mapping[str, float] | None = None, result: float | None = None, digits: int = 15
+) -> str:
+    """`left = root = result`, with `values` put in for their names.
+
+    Each term of the outer sum is a <math> of its own, since browsers don't break lines inside one.
+    """
+
+    def piece(node: Node, args: list[Piece]) -> Piece:
+        if node.op == "number":
+            return _number(node.value, digits)
+        if values and node.name in values:
+            return _number(values[node.name], digits)
+        return _operation(node.op, args) if args else Piece(name_markup(node.name or node.op), ATOM)
+
+    signs, terms = [], []
+    while root.op in ("add", "sub"):
+        signs.append(_SIGNS[root.op])
+        root, term = root.args
+        terms.append(term)
+    first, *rest = fold([root, *terms[::-1]], piece)
+    parts = [(f"{name_markup(left)}<mo>=</mo>" if left else "") + _at_least(first, SUM if rest else TEST)]
+    parts += [f'<mo form="infix">{sign}</mo>{_at_least(term, PRODUCT)}' for sign, term in zip(signs[::-1], rest, strict=True)]
+    if result is not None:
+        parts.append(f'<mo form="infix">=</mo><mrow>{_number(result, digits).markup}</mrow>')
+    return "".join(f'<math displaystyle="true">{part}</math>' for part in parts)

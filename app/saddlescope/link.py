@@ -1,0 +1,210 @@
+"""Scenes as links that people can read and type. One table of keys serves both directions."""
+
+import base64
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, unquote
+
+from saddlescope import limits
+from saddlescope.errors import InputError
+from saddlescope.formula.parser import ARITIES_WITH_JUMPS, function_named
+from saddlescope.scene import Display, Run, Scene, read
+from saddlescope.surfaces.gallery import OPENING
+from saddlescope.text import Message
+
+VERSION = "1"
+QUERY_LENGTH = 6_000
+FRAGMENT_LENGTH = 64 * 1024
+_UNPACKED_LENGTH = 1 << 20
+
+_KEYS: dict[str, tuple[str, ...]] = {
+    **{key: (key,) for key in ("f", "model", "loss", "axes", "view", "start", "steps", "seed", "shuffle")},
+    **{key: ("data", key) for key in ("set", "rows", "noise", "standardize", "x", "y")},
+    "dataseed": ("data", "seed"),
+    "lang": ("lang",),
+    **{key: ("show", key) for key in Display.model_fields},
+}
+_RUN_KEYS = [key for key in Run.model_fields if key not in ("optimizer", "params")]
+_LISTS = {"axes", "view", "start", "x", "y", "at", "layers", "sweep"}
+_FORMULAS = {"f", "model", "rule", "schedule"}
+_WORDS = {"label", "xname", "yname"}
+_CONSTANT = "const."
+
+
+@dataclass(frozen=True)
+class Opened:
+    scene: Scene
+    problems: list[Message]
+    draft: str | None
+    """A formula that could not be read, for the user to mend."""
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, tuple | list):
+        return ",".join(map(_spelled, value))
+    return str(int(value)) if isinstance(value, bool) else repr(value).removesuffix(".0").replace("e+", "e") if isinstance(value, float) else str(value)
+
+
+def _escaped(text: str) -> str:
+    """Chat programs read _ and ~ as markup, and cut off punctuation at the end."""
+    return re.sub(r"[_~]|[-.,:=/]$", lambda match: f"%{ord(match[0]):02X}", quote(text, safe=",:=/"))
+
+
+def _pairs(scene: Scene) -> Iterator[tuple[str, Any]]:
+    values = scene.model_dump(exclude={"show"}) | {"show": scene.show.model_dump(exclude_defaults=True)}
+    if scene.data:
+        if scene.data.set is None:
+            if len(scene.data.raw) > FRAGMENT_LENGTH:
+                raise InputError("link_too_long", limit=FRAGMENT_LENGTH // 1024)
+            values["data"] |= {"x": scene.data.raw.x.tolist(), "y": scene.data.raw.y.tolist()}
+        yield from zip(("xname", "yname"), scene.data.names or (), strict=False)
+    elif scene.shuffle:
+        del values["shuffle"]
+    for key, (first, *inner) in _KEYS.items():
+        yield key, (values[first] or {}).get(inner[0]) if inner else values.get(first)
+    yield from ((_CONSTANT + name, value) for name, value in scene.constants.items())
+    for number, run in enumerate(scene.runs, 1):
+        yield "run", f"{run.optimizer or 'rule'}:" + ",".join(f"{name}={_spelled(value)}" for name, value in run.params.items())
+        yield from ((f"{key}{number}", value) for key in _RUN_KEYS if (value := getattr(run, key)) != Run.model_fields[key].default)
+    if not scene.runs:
+        yield "run", "none"
+
+
+def to_link(scene: Scene) -> str:
+    """A relative link that holds every value that affects a number, at full precision."""
+    query = "&".join(f"{_escaped(key)}={_escaped(_spelled(value))}" for key, value in _pairs(scene) if value is not None)
+    if len(query) + 5 <= QUERY_LENGTH:
+        return f"?v={VERSION}&{query}"
+    packed = _escaped(base64.b64encode(zlib.compress(query.encode(), 9), b"-.").decode().rstrip("="))
+    if len(packed) > FRAGMENT_LENGTH or len(query) > _UNPACKED_LENGTH:
+        raise InputError("link_too_long", limit=FRAGMENT_LENGTH // 1024)
+    return f"?v={VERSION}{f'&lang={scene.lang}' if scene.lang else ''}#z={packed}"
+
+
+def _unpacked(packed: str) -> str:
+    if len(packed) > FRAGMENT_LENGTH:
+        raise InputError("link_too_long", field="link", limit=FRAGMENT_LENGTH // 1024)
+    inflater = zlib.decompressobj()
+    try:
+        query = inflater.decompress(base64.b64decode(unquote(packed) + "==", b"-."), _UNPACKED_LENGTH).decode()
+    except (ValueError, zlib.error):
+        raise InputError("link_damaged", field="link") from None
+    if inflater.unconsumed_tail:
+        raise InputError("link_expands", field="link", limit=_UNPACKED_LENGTH >> 20)
+    if not inflater.eof:
+        raise InputError("link_damaged", field="link")
+    return query
+
+
+def _formula_text(raw: str) -> str:
+    """A + between two operands is a plus. Any other is a space, as forms write them."""
+    if re.search(r"\+%2B|%2B\+", raw, re.IGNORECASE):
+        return unquote(raw.replace("+", " "))
+    first, *rest = map(unquote, raw.split("+"))
+    pieces = [first]
+    for piece in rest:
+        before = re.search(r"([A-Za-z]\w*|[\w)\]}|.）])\s*$", pieces[-1][-200:])
+        operand_before = before and not function_named(before[1], ARITIES_WITH_JUMPS)
+        pieces += ["+" if operand_before and re.match(r"\s*-?[\w(\[|.√（\\]", piece) else " ", piece]
+    return "".join(pieces)
+
+
+def _value(key: str, raw: str) -> Any:
+    if key in _FORMULAS:
+        return _formula_text(raw)
+    text = unquote(raw.replace("+", " ") if key in _WORDS else raw)
+    if key == "lang":
+        return text[:2].lower()
+    return [part.strip() for part in text.replace("−", "-").strip("()[] ").replace("，", ",").split(",")] if key in _LISTS else text
+
+
+def _run(text: str) -> dict[str, Any]:
+    name, *settings = re.split("[:,;]", text)
+    run: dict[str, Any] = {"params": {}} | ({} if name == "rule" else {"optimizer": name})
+    for key, _, value in (setting.strip().partition("=") for setting in settings if setting):
+        (run if key in _RUN_KEYS and name != "rule" else run["params"])[key] = value
+    return run
+
+
+def _values(query: str) -> dict[str, Any]:
+    pairs = [(unquote(key), raw) for key, _, raw in (pair.removeprefix("amp;").partition("=") for pair in query.split("&"))]
+    given, values = dict(pairs), dict[str, Any]()
+    for key, raw in given.items():
+        *outer, last = _KEYS.get(key) or (("constants", key.removeprefix(_CONSTANT)) if key.startswith(_CONSTANT) else ("",))
+        if last:
+            (values.setdefault(outer[0], {}) if outer else values)[last] = _value(key, raw)
+    if "data" in values and "xname" in given:
+        values["data"]["names"] = [_value(key, given.get(key, "y")) for key in ("xname", "yname")]
+    if "run" in given:
+        values["runs"] = [_run(unquote(raw)) for key, raw in pairs if key == "run" and raw != "none"]
+        for number, run in enumerate(values["runs"][:100], 1):
+            run |= {key: _value(key, given[f"{key}{number}"]) for key in _RUN_KEYS if f"{key}{number}" in given}
+    if "f" in values and not values.get("data", {}).keys() >= {"x", "y"} and "set" not in values.get("data", {}):
+        values.pop("data", None)
+    return values if "f" in values or "data" in values else values | {"f": OPENING}
+
+
+def _read(link: str, report: Callable[[InputError], None]) -> dict[str, Any]:
+    address, _, fragment = link.strip().partition("#")
+    query = address.partition("?")[2] if "?" in address else address
+    if (version := re.search(r"(?:^|&)v=([^&]*)", query)) and version[1] != VERSION:
+        report(InputError("link_version", field="link", version=version[1][:20]))
+    if fragment.startswith("z="):
+        try:
+            query = f"{_unpacked(fragment[2:])}&{query}"
+        except InputError as error:
+            report(error)
+    return _values(query)
+
+
+def _refuse(error: InputError) -> None:
+    raise error
+
+
+def from_link(link: str) -> Scene:
+    """The scene of a link, relative or whole."""
+    return read(Scene, _read(link, _refuse))
+
+
+def _drop(values: dict[str, Any], field: str) -> bool:
+    """Remove the smallest part that holds the field."""
+    first, *path = field.split(".")
+    if first == "runs" and path and isinstance(values.get("runs"), list):
+        run, setting = values["runs"][int(path[0])], path[1:] or ["rule"]
+        holder = run["params"] if setting[0] == "params" else run
+        if setting[0] in ("optimizer", "rule") or holder.pop(setting[-1] if holder is not run else setting[0], None) is None:
+            del values["runs"][int(path[0])]
+        return True
+    if first == "runs" and len(values.get("runs", ())) > limits.RUNS:
+        del values["runs"][limits.RUNS :]
+        return True
+    if path and path[0] in values.get(first, ()) and isinstance(values[first], dict) and path[0] not in ("x", "y", "set"):
+        return values[first].pop(path[0]) is not None
+    if first in ("f", "data"):
+        for key in ("data", "model", "loss", "axes", "constants"):
+            values.pop(key, None)
+        changed, values["f"] = values.get("f") != OPENING, OPENING
+        return changed
+    return values.pop(first, None) is not None
+
+
+def open_link(link: str) -> Opened:
+    """As much of a damaged link as still makes a scene, and what was wrong with the rest."""
+    errors: list[InputError] = []
+    values, forgiving, draft = _read(link, errors.append), False, None
+    while True:
+        try:
+            scene = read(Scene, values, forgiving)
+            return Opened(scene, [error.message for error in errors], draft)
+        except InputError as error:
+            if not errors or str(error) != str(errors[-1]):
+                errors.append(error)
+            if error.code in ("missing_constant", "missing_parameter") and not forgiving:
+                forgiving = True
+                continue
+            draft = values.get("f") if error.field == "f" and not draft else draft
+            if len(errors) > 20 or not _drop(values, error.field or ""):
+                values = {"f": OPENING}

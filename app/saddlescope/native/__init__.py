@@ -1,0 +1,1 @@
+"""Graphs as machine code. The only package that knows llvmlite."""

@@ -1,0 +1,48 @@
+"""Rewriting a graph in the few operators that the emitter knows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from saddlescope.formula.evaluate import Tape
+from saddlescope.formula.graph import Node, names_in, rebuilt, walk
+from saddlescope.formula.intervals import Interval
+from saddlescope.formula.operators import OPERATORS
+from saddlescope.formula.rows import ROW_COUNT
+from saddlescope.native.elementary import ELEMENTARY
+
+FAR = 1e10
+_PLAIN = {"add", "sub", "mul", "div", "neg", "powi", "chain", "abs", "sqrt", "sign", "relu", "min", "max", "sum"}
+_PLAIN |= {"lt", "le", "eq", "or", "and", "where", "floor", "huber", "step", "positive"}
+
+
+def instructions(roots: Sequence[Node]) -> int:
+    """Roughly how much work one evaluation is."""
+    return sum(1 if node.op in _PLAIN else 25 for node in walk(roots) if node.args) + 1
+
+
+def _tame_chains(nodes: list[Node]) -> set[Node]:
+    """Chain-rule products with no infinite factor at any sensible point: they need no guard."""
+    chains = [node for node in nodes if node.op == "chain"]
+    factors = [arg for node in chains for arg in node.args]
+    ranges = dict.fromkeys(names_in(factors), Interval(-FAR, FAR)) | {ROW_COUNT.name: Interval(1, FAR)}
+    bounds = zip(factors, Tape(factors).enclosures(ranges), strict=True)
+    finite = {factor for factor, (lo, hi) in bounds if np.isfinite([lo, hi]).all()}
+    return {node for node in chains if finite.issuperset(node.args)}
+
+
+def lower(roots: Sequence[Node], inline: bool) -> list[Node]:
+    """Without `inline` the elementary functions stay as calls, which compiles faster and gives the same bits."""
+    tame = _tame_chains(walk(roots)) if inline else set()
+    done: dict[Node, Node] = {}
+
+    def visit(root: Node) -> Node:  # recurses only as deep as native forms use each other
+        for node in walk([root], done.__contains__):
+            args = [done[arg] for arg in node.args]
+            form = OPERATORS[node.op].native if node.op in OPERATORS else None
+            form = Node.__mul__ if node in tame else form or (ELEMENTARY.get(node.op) if inline else None)
+            result = visit(form(*args)) if form else rebuilt(node, args)
+            done[node] = done[result] = result
+        return done[root]
+
+    return [visit(root) for root in roots]

@@ -1,0 +1,1 @@
+"""Optimizers as rule text, and running them from one start or from many."""

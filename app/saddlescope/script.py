@@ -1,0 +1,122 @@
+"""A short PyTorch script that walks the same paths. It is written from graphs, never from users' text."""
+
+import keyword
+from collections.abc import Callable, Iterator
+
+from saddlescope.errors import InputError
+from saddlescope.formula.graph import Node, fold, walk
+from saddlescope.optimize.job import Job
+from saddlescope.optimize.optimizers import BY_RULE
+from saddlescope.optimize.rules import read_rule, read_schedule
+from saddlescope.scene import Scene
+from saddlescope.surfaces.losses import INPUT_NAMES, LOSSES, PREDICTION, row_formula
+
+MOST_ROWS = 100_000
+_INFIX = {"lt": ("<", 0), "le": ("<=", 0), "eq": ("==", 0), "add": ("+", 1), "sub": ("-", 1), "mul": ("*", 2), "div": ("/", 2), "pow": ("**", 4), "powi": ("**", 4)}  # fmt: skip
+_FORMS = {
+    "softplus": "torch.logaddexp({0}, T(0))", "huber": "F.huber_loss({0}, 0 * ({0}), reduction='none')",
+    "min": "torch.minimum({}, {})", "max": "torch.maximum({}, {})", "where": "torch.where(({}) != 0, {}, {})",
+    "norm": "torch.linalg.vector_norm({})", "dot": "(({}) * ({})).sum()", "grad": "grad({})", "loss": "loss({})",
+    "hessian": "eigen({})", "solve": "Q @ (Q.T @ (({1}) + 0 * theta) / ({0}))", "diag": "Q**2 @ ({})",
+    "times": "Q @ (Q.T @ (({1}) + 0 * theta) * ({0}))",
+}  # fmt: skip
+_TAKEN = {"torch", "np", "math", "F", "T", "Q", "X", "Y", "loss", "grad", "eigen", "path", "paths", "rows", "steps"}
+_TAKEN |= {"noise", "keys", "batches", "draw", "optimizer", "print", "range", "list", "len", "float", "rate"}
+
+
+def _name(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) or name.rstrip("_") in _TAKEN else name
+
+
+def _code(root: Node, rename: Callable[[str], str] = _name) -> str:
+    def piece(node: Node, args: list[tuple[str, int]]) -> tuple[str, int]:
+        def operand(i: int, level: int) -> str:
+            return args[i][0] if args[i][1] >= level else f"({args[i][0]})"
+
+        if not args:
+            return (rename(node.name), 5) if node.name else (repr(node.value).removesuffix(".0"), 3 if node.value < 0 else 5)
+        if node.op == "neg":
+            return f"-{operand(0, 3)}", 3
+        if node.op in _INFIX:
+            sign, level = _INFIX[node.op]
+            text = f"{operand(0, level + (level in (0, 4)))} {sign} {operand(1, level + 1)}"
+            return (f"({text}).double()", 5) if level == 0 else (text.replace(" ** ", "**"), level)
+        tensors = [f"T({text})" if arg.fixed else text for (text, _), arg in zip(args, node.args, strict=True)]
+        return _FORMS.get(node.op, f"torch.{node.op}({{}})").format(*tensors), 5
+
+    return fold([root], piece)[0][0]
+
+
+def _loss_lines(scene: Scene) -> Iterator[str]:
+    yield "def loss(theta):"
+    yield f"    {', '.join(map(_name, scene.axes))}{',' * (len(scene.axes) == 1)} = theta"
+    yield from (f"    {_name(name)} = T({value!r})" for name, value in scene.constants.items())
+    graph = scene.formula.graph
+    tied = " + 0 * theta.sum()" * set(scene.axes).isdisjoint(scene.formula.names)
+    if scene.loss:
+        yield f"    {PREDICTION} = " + _code(graph, lambda name: "X[rows]" if name in INPUT_NAMES else _name(name)) + tied
+        total = _code(row_formula(scene.loss).graph, lambda name: "Y[rows]" if name == "y" else name)
+        yield f"    return ({total}).{'mean' if LOSSES[scene.loss].mean else 'sum'}()"
+    else:
+        yield f"    return {_code(graph)}{tied}"
+
+
+def _gradient_lines(job: Job) -> Iterator[str]:
+    yield "def grad(theta):"
+    yield "    g = torch.func.grad(loss)(theta.detach())" + f" + {job.noise!r} * draw" * bool(job.noise)
+    yield f"    return g * min(1, {job.clip!r} / g.norm())" if job.clip else "    return g"
+
+
+def _run_lines(job: Job, title: str) -> Iterator[str]:
+    rule, known = read_rule(job.rule), BY_RULE.get(job.rule)
+    # With a schedule, torch.optim's momentum is another algorithm: it scales past steps by today's rate.
+    twin = known and known.torch and job.params["lr"] >= 0 and job.params.get("beta", 1) > 0 and not (job.schedule and known.name == "momentum")
+    hessians = [node for node in walk([line.graph for line in rule.lines]) if node.op == "hessian"]
+    if len(hessians) > 1:
+        raise InputError("script_hessians", field="runs")
+    yield from ("", "", *_gradient_lines(job), "", "")
+    if hessians:
+        yield from ("def eigen(theta):", "    global Q", "    values, Q = torch.linalg.eigh(torch.func.hessian(loss)(theta))", "    return values", "", "")
+    yield f"theta = T({list(job.start)!r})"
+    if twin and known and known.torch:
+        yield f"optimizer = torch.optim.{known.torch.format_map(job.params)}"
+    else:
+        yield from (f"{_name(name)} = T({value!r})" for name, value in job.params.items())
+        yield from (f"{_name(name)} = torch.zeros_like(theta)" for name in rule.state)
+    if job.noise:
+        yield f"noise = np.random.RandomState(np.random.PCG64([{job.seed}, 0]))"
+    if job.batch:
+        yield f"keys, batches = np.random.PCG64([{job.seed}, 1]), []"
+    yield from ("path = [theta.tolist()]", "for t in torch.arange(1.0, steps + 1):")
+    if job.batch:
+        order = "np.argsort(keys.random_raw(len(X)) >> 20, kind='stable')" if job.shuffle else "np.arange(len(X))"
+        yield from (f"    batches = batches or list(torch.tensor({order}).split({job.batch}))", "    rows = batches.pop(0)")
+    if job.noise:
+        yield "    draw = T(noise.standard_normal(len(theta)))"
+    if job.schedule:
+        rate = f"{job.params['lr']!r} * ({_code(read_schedule(job.schedule).graph, lambda name: 'T(steps)' if name == 'steps' else name)})"
+        yield f"    optimizer.param_groups[0]['lr'] = float({rate})" if twin else f"    lr = T({rate})"
+    if twin:
+        yield from ("    theta.grad = grad(theta)", "    optimizer.step()")
+    else:
+        yield "    g = grad(theta)"
+        yield from (f"    {_name(line.name)} = {_code(line.graph)}" + " + 0 * g" * line.graph.fixed for line in rule.lines)
+    yield from ("    path.append(theta.tolist())", "paths.append(path)", f"print({title!a}, path[-1])")
+
+
+def pytorch_script(scene: Scene, titles: list[str]) -> str:
+    jobs = [(job, title) for job, title, run in zip(scene.jobs(), titles, scene.runs, strict=True) if not run.hidden]
+    lines = ["import numpy as np"] if any(job.noise or job.batch for job, _ in jobs) else []
+    lines += ["import torch", *["import torch.nn.functional as F"] * ("huber" in f"{scene.text} {scene.loss}".lower())]
+    lines += ["", "torch.set_default_dtype(torch.float64)", "T = lambda value: torch.as_tensor(value, dtype=torch.float64)"]
+    lines += [f"steps, paths = {scene.steps}, []"]
+    if scene.data:
+        rows = scene.data.table
+        if len(rows) > MOST_ROWS:
+            raise InputError("script_rows", field="data", limit=MOST_ROWS)
+        lines += [f"X = T({rows.x.tolist()})", f"Y = T({rows.y.tolist()})"]
+    lines += ["", "", *_loss_lines(scene)]
+    for job, title in jobs:
+        lines += ["", "", "rows = slice(None)"] if scene.data else []
+        lines += _run_lines(job, title)
+    return "\n".join(lines) + "\n"

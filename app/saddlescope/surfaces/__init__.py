@@ -1,0 +1,1 @@
+"""Loss surfaces, from formulas and from data, and how to frame and shade them."""

@@ -1,0 +1,84 @@
+"""A first view, start and learning rates for a surface that came without them."""
+
+import math
+
+import numpy as np
+
+from saddlescope.arrays import Floats
+from saddlescope.formula.derivatives import differentiate
+from saddlescope.formula.graph import Node
+from saddlescope.formula.linear import eigen, norm
+from saddlescope.formula.rows import INPUT
+from saddlescope.surfaces.surface import Point, Rows, Surface, View, lattice, sides, tape_of
+
+REACH = 3.0
+_START_PLACES = np.array([(0.15, 0.8), (0.85, 0.8), (0.8, 0.15), (0.2, 0.15), (0.6, 0.62), (0.42, 0.55), (0.55, 0.4)])
+
+
+def _floored(value: float) -> float:
+    """Down to 1, 2 or 5 times a power of ten."""
+    power = math.floor(math.log10(value))
+    return max(step for digit in (1, 2, 5) if (step := float(f"{digit}e{power}")) <= value * (1 + 1e-9))
+
+
+def _tidy(value: float, side: float) -> float:
+    return round(float(value), 1 - math.floor(math.log10(side / 2))) + 0.0
+
+
+def view_around(centre: Floats, reach: Floats) -> View:
+    return tuple(_tidy(c + sign * r, r) for c, r in zip(centre, reach, strict=True) for sign in (-1, 1))
+
+
+def plain_view(dimension: int, start: Point | None) -> View:
+    farthest = max(map(abs, start or (0,)))
+    return view_around(np.zeros(dimension), np.full(dimension, max(REACH, 1.25 * farthest)))
+
+
+def fitted_view(surface: Surface, prediction: Node, rows: Rows, logits: bool) -> View | None:
+    """For a linear model: the box around its valley, out to errors that are as large as the targets."""
+    slopes = [differentiate([prediction], axis)[0] for axis in surface.landscape.position]
+    origin = dict.fromkeys(surface.landscape.axes, 0.0)
+    values = tape_of(prediction, *slopes).values(surface.uniforms | origin | {INPUT.name: rows.x})
+    offset, *columns = (np.broadcast_to(value, len(rows)) for value in values)
+    design, targets = np.array(columns).T, rows.y
+    with np.errstate(all="ignore"):
+        wanted = (4 * (targets - 0.5) if logits else targets) - offset
+        moments = design.T @ design / len(design)
+        scale = np.sqrt(np.diag(moments))
+        if not (np.isfinite(moments).all() and scale.all() and np.isfinite(wanted).all()):
+            return None
+        inverse = np.linalg.pinv(moments / np.outer(scale, scale), 1e-14) / np.outer(scale, scale)
+        centre = inverse @ (design.T @ wanted / len(design))
+        error = 3.0 if logits else float(np.sqrt(np.mean(wanted**2))) or 1.0
+        reach = error * np.sqrt(np.diag(inverse))
+    if reach.max() < 3 * reach.min():
+        reach[:] = reach.max()
+    usable = (reach > 1e-90).all() and (reach + abs(centre) < 1e90).all() and (reach > 1e-9 * abs(centre)).all()
+    return view_around(centre, reach) if usable else None
+
+
+def first_start(surface: Surface, view: View) -> Point:
+    """The first of a few places that is inside the domain and on a slope."""
+    shape = surface.landscape
+    shares = np.roll(_START_PLACES, -3 if surface.rows else 0, axis=0)  # a fit's valley runs through the first
+    places = np.array(view[::2]) + shares[:, : surface.dimension] * sides(view)
+    places = np.array([list(map(_tidy, place, sides(view))) for place in places])
+    loss, slope = surface.sample([shape.checked_loss, norm(shape.gradient)], places)
+    return tuple(places[np.argmax(np.isfinite(loss) * (1 + (np.isfinite(slope) & (slope > 0))))].tolist())
+
+
+def first_rates(surface: Surface, view: View, start: Point) -> tuple[float, ...]:
+    """For gd, momentum, rmsprop and adam: stable on the ground below the start, with steps that can be seen."""
+    shape = surface.landscape
+    points = np.vstack([start, lattice(view, 16 if surface.cost < 1e5 else 4)[1]])
+    loss, slope, *curvatures = surface.sample([shape.checked_loss, norm(shape.gradient), *eigen(shape.hessian)[0]], points)
+    below = ~(loss > loss[0]) & np.isfinite(loss)
+
+    def typical_peak(values: Floats) -> float:
+        values = np.where(np.isfinite(values), abs(values), 0.0)
+        return max(values[0], np.quantile(values[below], 0.9) if below.any() else 0.0, 1e-200)
+
+    side = float(sides(view).min())
+    rate = min(1 / max(map(typical_peak, curvatures)), 0.08 * side / typical_peak(slope))
+    rate = rate if 1e-150 < rate < 1e150 else 0.1
+    return _floored(rate), _floored(rate / 3), _floored(side / 100), _floored(side / 25)

@@ -1,0 +1,42 @@
+"""Named surfaces. Each is formula text with a good first picture; nothing about it is computed here."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from saddlescope.surfaces.surface import Point, View
+
+RACERS = ("gd", "momentum", "rmsprop", "adam")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    group: str
+    formula: str
+    view: View
+    start: Point
+    steps: int
+    rates: tuple[float, ...]
+    """A learning rate for each of RACERS."""
+
+
+GALLERY = {
+    name: Entry(name, group, row["f"], tuple(row["view"]), tuple(row["start"]), row["steps"], tuple(row["lr"]))
+    for group, rows in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).items()
+    for name, row in rows.items()
+}
+OPENING = "hills"
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_'’-]", "", name).lower()
+
+
+_BY_LETTERS = {_letters(name): entry for name, entry in GALLERY.items()}
+
+
+def find(text: str) -> Entry | None:
+    """`Goldstein-Price` and `goldstein_price` are one name."""
+    return _BY_LETTERS.get(_letters(text))

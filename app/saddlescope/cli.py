@@ -46,7 +46,9 @@ def export_command(link: str, output: Path) -> None:
     if kind not in get_args(Format):
         raise click.BadParameter(f"must end in .{', .'.join(get_args(Format))}", param_hint="--output")
     if "=" not in link and not link.lower().endswith(".json"):
-        raise click.BadParameter("is neither a link, such as '?f=himmelblau', nor a .json scene file", param_hint="LINK")
+        raise click.BadParameter(
+            "is neither a link, such as '?f=himmelblau', nor a .json scene file", param_hint="LINK"
+        )
     try:
         scene = from_link(link) if "=" in link else read(Scene, parse_json(Path(link).read_text("utf-8-sig")))
         language.set(scene.lang or "en")

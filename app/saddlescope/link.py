@@ -45,7 +45,13 @@ class Opened:
 def _spelled(value: Any) -> str:
     if isinstance(value, tuple | list):
         return ",".join(map(_spelled, value))
-    return str(int(value)) if isinstance(value, bool) else repr(value).removesuffix(".0").replace("e+", "e") if isinstance(value, float) else str(value)
+    return (
+        str(int(value))
+        if isinstance(value, bool)
+        else repr(value).removesuffix(".0").replace("e+", "e")
+        if isinstance(value, float)
+        else str(value)
+    )
 
 
 def _escaped(text: str) -> str:
@@ -67,15 +73,24 @@ def _pairs(scene: Scene) -> Iterator[tuple[str, Any]]:
         yield key, (values[first] or {}).get(inner[0]) if inner else values.get(first)
     yield from ((_CONSTANT + name, value) for name, value in scene.constants.items())
     for number, run in enumerate(scene.runs, 1):
-        yield "run", f"{run.optimizer or 'rule'}:" + ",".join(f"{name}={_spelled(value)}" for name, value in run.params.items())
-        yield from ((f"{key}{number}", value) for key in _RUN_KEYS if (value := getattr(run, key)) != Run.model_fields[key].default)
+        yield (
+            "run",
+            f"{run.optimizer or 'rule'}:" + ",".join(f"{name}={_spelled(value)}" for name, value in run.params.items()),
+        )
+        yield from (
+            (f"{key}{number}", value)
+            for key in _RUN_KEYS
+            if (value := getattr(run, key)) != Run.model_fields[key].default
+        )
     if not scene.runs:
         yield "run", "none"
 
 
 def to_link(scene: Scene) -> str:
     """A relative link that holds every value that affects a number, at full precision."""
-    query = "&".join(f"{_escaped(key)}={_escaped(_spelled(value))}" for key, value in _pairs(scene) if value is not None)
+    query = "&".join(
+        f"{_escaped(key)}={_escaped(_spelled(value))}" for key, value in _pairs(scene) if value is not None
+    )
     if len(query) + 5 <= QUERY_LENGTH:
         return f"?v={VERSION}&{query}"
     packed = _escaped(base64.b64encode(zlib.compress(query.encode(), 9), b"-.").decode().rstrip("="))
@@ -118,7 +133,11 @@ def _value(key: str, raw: str) -> Any:
     text = unquote(raw.replace("+", " ") if key in _WORDS else raw)
     if key == "lang":
         return text[:2].lower()
-    return [part.strip() for part in text.replace("−", "-").strip("()[] ").replace("，", ",").split(",")] if key in _LISTS else text
+    return (
+        [part.strip() for part in text.replace("−", "-").strip("()[] ").replace("，", ",").split(",")]
+        if key in _LISTS
+        else text
+    )
 
 
 def _run(text: str) -> dict[str, Any]:
@@ -130,10 +149,14 @@ def _run(text: str) -> dict[str, Any]:
 
 
 def _values(query: str) -> dict[str, Any]:
-    pairs = [(unquote(key), raw) for key, _, raw in (pair.removeprefix("amp;").partition("=") for pair in query.split("&"))]
+    pairs = [
+        (unquote(key), raw) for key, _, raw in (pair.removeprefix("amp;").partition("=") for pair in query.split("&"))
+    ]
     given, values = dict(pairs), dict[str, Any]()
     for key, raw in given.items():
-        *outer, last = _KEYS.get(key) or (("constants", key.removeprefix(_CONSTANT)) if key.startswith(_CONSTANT) else ("",))
+        *outer, last = _KEYS.get(key) or (
+            ("constants", key.removeprefix(_CONSTANT)) if key.startswith(_CONSTANT) else ("",)
+        )
         if last:
             (values.setdefault(outer[0], {}) if outer else values)[last] = _value(key, raw)
     if "data" in values and "xname" in given:
@@ -175,13 +198,21 @@ def _drop(values: dict[str, Any], field: str) -> bool:
     if first == "runs" and path and isinstance(values.get("runs"), list):
         run, setting = values["runs"][int(path[0])], path[1:] or ["rule"]
         holder = run["params"] if setting[0] == "params" else run
-        if setting[0] in ("optimizer", "rule") or holder.pop(setting[-1] if holder is not run else setting[0], None) is None:
+        if (
+            setting[0] in ("optimizer", "rule")
+            or holder.pop(setting[-1] if holder is not run else setting[0], None) is None
+        ):
             del values["runs"][int(path[0])]
         return True
     if first == "runs" and len(values.get("runs", ())) > limits.RUNS:
         del values["runs"][limits.RUNS :]
         return True
-    if path and path[0] in values.get(first, ()) and isinstance(values[first], dict) and path[0] not in ("x", "y", "set"):
+    if (
+        path
+        and path[0] in values.get(first, ())
+        and isinstance(values[first], dict)
+        and path[0] not in ("x", "y", "set")
+    ):
         return values[first].pop(path[0]) is not None
     if first in ("f", "data"):
         for key in ("data", "model", "loss", "axes", "constants"):

@@ -12,14 +12,33 @@ from saddlescope.scene import Scene
 from saddlescope.surfaces.losses import INPUT_NAMES, LOSSES, PREDICTION, row_formula
 
 MOST_ROWS = 100_000
-_INFIX = {"lt": ("<", 0), "le": ("<=", 0), "eq": ("==", 0), "add": ("+", 1), "sub": ("-", 1), "mul": ("*", 2), "div": ("/", 2), "pow": ("**", 4), "powi": ("**", 4)}  # fmt: skip
+_INFIX = {
+    "lt": ("<", 0),
+    "le": ("<=", 0),
+    "eq": ("==", 0),
+    "add": ("+", 1),
+    "sub": ("-", 1),
+    "mul": ("*", 2),
+    "div": ("/", 2),
+    "pow": ("**", 4),
+    "powi": ("**", 4),
+}
 _FORMS = {
-    "softplus": "torch.logaddexp({0}, T(0))", "huber": "F.huber_loss({0}, 0 * ({0}), reduction='none')",
-    "min": "torch.minimum({}, {})", "max": "torch.maximum({}, {})", "where": "torch.where(({}) != 0, {}, {})",
-    "norm": "torch.linalg.vector_norm({})", "dot": "(({}) * ({})).sum()", "grad": "grad({})", "loss": "loss({})",
-    "hessian": "eigen({})", "solve": "Q @ (Q.T @ (({1}) + 0 * theta) / ({0}))", "diag": "Q**2 @ ({})",
+    "softplus": "torch.logaddexp({0}, T(0))",
+    "huber": "F.huber_loss({0}, 0 * ({0}), reduction='none')",
+    "min": "torch.minimum({}, {})",
+    "max": "torch.maximum({}, {})",
+    "where": "torch.where(({}) != 0, {}, {})",
+    "norm": "torch.linalg.vector_norm({})",
+    "dot": "(({}) * ({})).sum()",
+    "grad": "grad({})",
+    "loss": "loss({})",
+    "hessian": "eigen({})",
+    "solve": "Q @ (Q.T @ (({1}) + 0 * theta) / ({0}))",
+    "diag": "Q**2 @ ({})",
+    "unit": "(torch.arange(len(theta)) + 1 == {}).double()",
     "times": "Q @ (Q.T @ (({1}) + 0 * theta) * ({0}))",
-}  # fmt: skip
+}
 _TAKEN = {"torch", "np", "math", "F", "T", "Q", "X", "Y", "loss", "grad", "eigen", "path", "paths", "rows", "steps"}
 _TAKEN |= {"noise", "keys", "batches", "draw", "optimizer", "print", "range", "list", "len", "float", "rate"}
 
@@ -34,7 +53,11 @@ def _code(root: Node, rename: Callable[[str], str] = _name) -> str:
             return args[i][0] if args[i][1] >= level else f"({args[i][0]})"
 
         if not args:
-            return (rename(node.name), 5) if node.name else (repr(node.value).removesuffix(".0"), 3 if node.value < 0 else 5)
+            return (
+                (rename(node.name), 5)
+                if node.name
+                else (repr(node.value).removesuffix(".0"), 3 if node.value < 0 else 5)
+            )
         if node.op == "neg":
             return f"-{operand(0, 3)}", 3
         if node.op in _INFIX:
@@ -54,7 +77,9 @@ def _loss_lines(scene: Scene) -> Iterator[str]:
     graph = scene.formula.graph
     tied = " + 0 * theta.sum()" * set(scene.axes).isdisjoint(scene.formula.names)
     if scene.loss:
-        yield f"    {PREDICTION} = " + _code(graph, lambda name: "X[rows]" if name in INPUT_NAMES else _name(name)) + tied
+        yield (
+            f"    {PREDICTION} = " + _code(graph, lambda name: "X[rows]" if name in INPUT_NAMES else _name(name)) + tied
+        )
         total = _code(row_formula(scene.loss).graph, lambda name: "Y[rows]" if name == "y" else name)
         yield f"    return ({total}).{'mean' if LOSSES[scene.loss].mean else 'sum'}()"
     else:
@@ -70,13 +95,26 @@ def _gradient_lines(job: Job) -> Iterator[str]:
 def _run_lines(job: Job, title: str) -> Iterator[str]:
     rule, known = read_rule(job.rule), BY_RULE.get(job.rule)
     # With a schedule, torch.optim's momentum is another algorithm: it scales past steps by today's rate.
-    twin = known and known.torch and job.params["lr"] >= 0 and job.params.get("beta", 1) > 0 and not (job.schedule and known.name == "momentum")
+    twin = (
+        known
+        and known.torch
+        and job.params["lr"] >= 0
+        and job.params.get("beta", 1) > 0
+        and not (job.schedule and known.name == "momentum")
+    )
     hessians = [node for node in walk([line.graph for line in rule.lines]) if node.op == "hessian"]
     if len(hessians) > 1:
         raise InputError("script_hessians", field="runs")
     yield from ("", "", *_gradient_lines(job), "", "")
     if hessians:
-        yield from ("def eigen(theta):", "    global Q", "    values, Q = torch.linalg.eigh(torch.func.hessian(loss)(theta))", "    return values", "", "")
+        yield from (
+            "def eigen(theta):",
+            "    global Q",
+            "    values, Q = torch.linalg.eigh(torch.func.hessian(loss)(theta))",
+            "    return values",
+            "",
+            "",
+        )
     yield f"theta = T({list(job.start)!r})"
     if twin and known and known.torch:
         yield f"optimizer = torch.optim.{known.torch.format_map(job.params)}"
@@ -90,17 +128,21 @@ def _run_lines(job: Job, title: str) -> Iterator[str]:
     yield from ("path = [theta.tolist()]", "for t in torch.arange(1.0, steps + 1):")
     if job.batch:
         order = "np.argsort(keys.random_raw(len(X)) >> 20, kind='stable')" if job.shuffle else "np.arange(len(X))"
-        yield from (f"    batches = batches or list(torch.tensor({order}).split({job.batch}))", "    rows = batches.pop(0)")
+        yield f"    batches = batches or list(torch.tensor({order}).split({job.batch}))"
+        yield "    rows = batches.pop(0)"
     if job.noise:
         yield "    draw = T(noise.standard_normal(len(theta)))"
     if job.schedule:
-        rate = f"{job.params['lr']!r} * ({_code(read_schedule(job.schedule).graph, lambda name: 'T(steps)' if name == 'steps' else name)})"
+        factor = _code(read_schedule(job.schedule).graph, lambda name: "T(steps)" if name == "steps" else name)
+        rate = f"{job.params['lr']!r} * ({factor})"
         yield f"    optimizer.param_groups[0]['lr'] = float({rate})" if twin else f"    lr = T({rate})"
     if twin:
         yield from ("    theta.grad = grad(theta)", "    optimizer.step()")
     else:
         yield "    g = grad(theta)"
-        yield from (f"    {_name(line.name)} = {_code(line.graph)}" + " + 0 * g" * line.graph.fixed for line in rule.lines)
+        yield from (
+            f"    {_name(line.name)} = {_code(line.graph)}" + " + 0 * g" * line.graph.fixed for line in rule.lines
+        )
     yield from ("    path.append(theta.tolist())", "paths.append(path)", f"print({title!a}, path[-1])")
 
 
@@ -108,7 +150,11 @@ def pytorch_script(scene: Scene, titles: list[str]) -> str:
     jobs = [(job, title) for job, title, run in zip(scene.jobs(), titles, scene.runs, strict=True) if not run.hidden]
     lines = ["import numpy as np"] if any(job.noise or job.batch for job, _ in jobs) else []
     lines += ["import torch", *["import torch.nn.functional as F"] * ("huber" in f"{scene.text} {scene.loss}".lower())]
-    lines += ["", "torch.set_default_dtype(torch.float64)", "T = lambda value: torch.as_tensor(value, dtype=torch.float64)"]
+    lines += [
+        "",
+        "torch.set_default_dtype(torch.float64)",
+        "T = lambda value: torch.as_tensor(value, dtype=torch.float64)",
+    ]
     lines += [f"steps, paths = {scene.steps}, []"]
     if scene.data:
         rows = scene.data.table

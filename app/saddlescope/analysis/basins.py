@@ -8,7 +8,7 @@ from saddlescope.analysis.maps import escaping
 from saddlescope.arrays import Floats, IntegerRows, Integers
 from saddlescope.critical import boxes as bx
 from saddlescope.critical.local import find_roots, kind_of
-from saddlescope.critical.results import Kind
+from saddlescope.critical.results import Kind, coordinates
 from saddlescope.critical.search import find_critical
 from saddlescope.optimize.job import Job
 from saddlescope.optimize.swarm import Watch, run_swarm
@@ -56,8 +56,7 @@ def _distinct(points: Floats, cell: Floats) -> tuple[Integers, Integers]:
 
 
 def _target(place: Floats, kind: Kind, loss: float, group: int) -> Target:
-    x, y, *_ = *(place + 0.0).tolist(), None
-    return Target(x, y, kind, float(loss), group)
+    return Target(*coordinates(place), kind, float(loss), group)
 
 
 def _smooth_targets(surface: Surface, ends: Floats, radii: Floats) -> tuple[list[Target], Integers]:
@@ -88,19 +87,24 @@ def _touching(places: Floats, radii: Floats) -> list[list[int]]:
     return [np.flatnonzero(within(tuple(hull.ravel()), places)).tolist() for hull in hulls]
 
 
-def _add_kinks(surface: Surface, ends: Floats, radii: Floats, targets: list[Target], labels: Integers, convex: bool) -> None:
+def _add_kinks(
+    surface: Surface, ends: Floats, radii: Floats, targets: list[Target], labels: Integers, convex: bool
+) -> None:
     """Newton's method finds no kink, so these come from a search of the region where the other runs ended."""
     left = np.flatnonzero(labels == UNSETTLED)
     low, high = np.quantile(ends[left], [0.02, 0.98], axis=0)
-    found = find_critical(surface, tuple(np.stack([low - 2 * radii, high + 2 * radii], axis=-1).ravel().tolist()), convex)
-    groups = [(point, np.array([point.place])) for point in found.points if point.test == "kink"]
-    for source, places in [*groups, *((c, np.stack([c.x, c.y], axis=-1)) for c in found.curves if c.test == "kink")][:200]:
+    found = find_critical(
+        surface, tuple(np.stack([low - 2 * radii, high + 2 * radii], axis=-1).ravel().tolist()), convex
+    )
+    groups = [(p.kind, p.loss, np.array([p.place])) for p in found.points if p.test == "kink"]
+    groups += [(c.kind, c.loss, np.stack([c.x, c.y], axis=-1)) for c in found.curves if c.test == "kink"]
+    for kind, loss, places in groups[:200]:
         first = len(targets)
         for place in places[_distinct(places.T, radii / 2)[0]]:
             near = left[(abs(ends[left] - place) <= radii).all(axis=1) & (labels[left] == UNSETTLED)]
             if len(near):
                 labels[near] = len(targets)
-                targets.append(_target(place, source.kind, source.loss, first))
+                targets.append(_target(place, kind, loss, first))
 
 
 def map_basins(job: Job, view: View, side: int, shrunk: bool, convex: bool) -> Basins:
@@ -109,7 +113,9 @@ def map_basins(job: Job, view: View, side: int, shrunk: bool, convex: bool) -> B
     ends = run_swarm(job, starts.T, {}, Watch(tuple(NEAR * sides(view)), period=period))
     some = slice(None, None, max(1, len(starts) // 61))
     travel = abs(ends.points[:, some] - starts[some].T)[:, ~ends.failed[some]]
-    radii = NEAR * np.maximum(sides(view), np.minimum(np.median(travel, axis=1), 1e3 * sides(view)) if travel.size else 0)
+    radii = NEAR * np.maximum(
+        sides(view), np.minimum(np.median(travel, axis=1), 1e3 * sides(view)) if travel.size else 0
+    )
     if ends.failed.any():
         ends.points[:, ends.failed] = starts[0, :, None]
     chosen, which = _distinct(ends.points, radii / 16)
@@ -125,4 +131,13 @@ def map_basins(job: Job, view: View, side: int, shrunk: bool, convex: bool) -> B
     for target, share in zip(targets, shares, strict=True):
         target.share = share
     arrival = ends.since.astype(np.int32).reshape(-1, side)
-    return Basins(ticks[0], ticks[1] if len(ticks) > 1 else None, targets, cells.reshape(-1, side), arrival, failed, unsettled, shrunk)
+    return Basins(
+        ticks[0],
+        ticks[1] if len(ticks) > 1 else None,
+        targets,
+        cells.reshape(-1, side),
+        arrival,
+        failed,
+        unsettled,
+        shrunk,
+    )

@@ -78,7 +78,10 @@ def compare_sizes(job: Job, rows: Rows, row_loss: Node, logit: Node | None, epoc
     epochs = epochs or max(2, min(20, 200_000 // n))
     base = 10 if n > 2_000 else 4 if n > 64 else 2
     sizes = [base**power for power in range(math.ceil(math.log(n, base) - 1e-9))] + [n]
-    jobs = [replace(job, surface=surface, batch=size if size < n else None, steps=epochs * math.ceil(n / size)) for size in sizes]
+    jobs = [
+        replace(job, surface=surface, batch=size if size < n else None, steps=epochs * math.ceil(n / size))
+        for size in sizes
+    ]
     limits.check_work(SEEDS * sum(map(path_work, jobs)))
     position = surface.landscape.position
 
@@ -92,7 +95,9 @@ def compare_sizes(job: Job, rows: Rows, row_loss: Node, logit: Node | None, epoc
             ends, times = [], []
             for seed in range(SEEDS):
                 began = time.perf_counter()
-                end, stopped = record(replace(sized, seed=(job.seed + seed) % 2**32), position, sized.steps, sized.steps + 1)
+                end, stopped = record(
+                    replace(sized, seed=(job.seed + seed) % 2**32), position, sized.steps, sized.steps + 1
+                )
                 if not stopped:
                     times.append((time.perf_counter() - began) / sized.steps)
                 ends.append((math.nan,) * len(position) if stopped else tuple(end[:, 0]))

@@ -41,7 +41,9 @@ def escaping(job: Job, starts: Floats, swept: Mapping[str, Floats], ends: Ends, 
     affordable = _LOOK_AHEAD_WORK / (cell_work(job) * len(chosen))
     factor = max(3, int(min(affordable, 10 + 2_000 / (job.steps + 1))))
     others = {name: values[chosen] for name, values in swept.items()}
-    later = run_swarm(replace(job, steps=job.steps * factor), starts[:, chosen], others, Watch((1.0, 1.0), period=1 << 20))
+    later = run_swarm(
+        replace(job, steps=job.steps * factor), starts[:, chosen], others, Watch((1.0, 1.0), period=1 << 20)
+    )
     reach = np.maximum(*(lengths(points[:, chosen]) for points in (starts, ends.points)))
     result[chosen] = later.failed | (lengths(later.points) > 3 * factor**2 * reach)
     return result

@@ -10,7 +10,7 @@ from saddlescope.arrays import Floats
 
 def lengths(vectors: Floats) -> Floats:
     """Of vectors that are columns."""
-    return np.hypot(*vectors) if len(vectors) == 2 else abs(vectors[0])
+    return np.asarray(np.hypot(*vectors) if len(vectors) == 2 else abs(vectors[0]))
 
 
 def length(vector: Floats) -> float:

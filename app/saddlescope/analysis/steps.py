@@ -122,7 +122,9 @@ def explain(job: Job, step: int) -> Step:
     def line(index: int, axis: int) -> str:
         typed, reads, result = recurrence.assignments[index]
         if any(node.op in RULE_FUNCTIONS for node in walk([typed.typed])):  # these mix the axes
-            reads = {name: value for name, value in reads.items() if isinstance(value, tuple) and len(value) < len(axes)}
+            reads = {
+                name: value for name, value in reads.items() if isinstance(value, tuple) and len(value) < len(axes)
+            }
         numbers = {name: now(value)[axis] for name, value in reads.items()}
         return typeset(typed.typed, typed.name, numbers, now(result)[axis], digits=6)
 

@@ -60,7 +60,11 @@ def try_settings(job: Job, settings: Mapping[str, Floats], goal: float | None) -
         far = abs(ends.points).max(axis=0) > 100 * (abs(starts).max() or 1.0)
         diverged = ends.failed | escaping(job, starts, settings, ends, (loss > first) | far)
     arrived = ~diverged & (ends.since < job.steps)
-    return Trials(np.where(diverged, np.nan, loss), np.where(arrived, np.minimum(ends.since + period, job.steps), np.inf), diverged)
+    return Trials(
+        np.where(diverged, np.nan, loss),
+        np.where(arrived, np.minimum(ends.since + period, job.steps), np.inf),
+        diverged,
+    )
 
 
 def goal_for(jobs: Sequence[Job], trials: Sequence[Trials]) -> float:
@@ -78,5 +82,6 @@ def map_settings(job: Job, over: list[Range], side: int, shrunk: bool) -> Sweep:
     goal = goal_for([job], [try_settings(job, spread(min(side, 32))[1], None)])
     ticks, settings = spread(side)
     trials = try_settings(job, settings, goal)
-    loss, steps, diverged = (part.reshape(-1, side) for part in (trials.loss, trials.steps, trials.diverged.view(np.int8)))
+    loss, steps = trials.loss.reshape(-1, side), trials.steps.reshape(-1, side)
+    diverged = trials.diverged.view(np.int8).reshape(-1, side)
     return Sweep(over, ticks[0], ticks[1] if len(over) > 1 else None, loss, steps, diverged, goal, shrunk)

@@ -76,7 +76,16 @@ def _best(index: int, job: Job, settings: dict[str, Floats], trials: Trials) -> 
     low, high = broken[broken < column].max(initial=-1) + 1, broken[broken > column].min(initial=rates.shape[1]) - 1
     count, working = int(steps[row, column]), (float(rates[row, low]), float(rates[row, high]))
     gradients, hessians = count * (1 + _calls(job, "grad")), count * _calls(job, "hessian")
-    return Entry(index, params, count, gradients, hessians, float(loss[row, column]), working, bool(worst_nearby(steps)[best] < np.inf))
+    return Entry(
+        index,
+        params,
+        count,
+        gradients,
+        hessians,
+        float(loss[row, column]),
+        working,
+        bool(worst_nearby(steps)[best] < np.inf),
+    )
 
 
 def race(jobs: Sequence[Job], rates: Sequence[float], trials: int) -> Race:

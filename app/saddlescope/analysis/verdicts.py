@@ -45,7 +45,8 @@ class Target(NamedTuple):
 
     def values(self, error: float) -> dict[str, object]:
         place = roundest(self.place, np.full(len(self.place), error))
-        return {"kind": Message(f"kind.{self.kind}"), "place": tuple(place.tolist())}
+        digits = 4 if abs(place).max() < 1e6 * error else 5
+        return {"kind": Message(f"kind.{self.kind}"), "place": tuple(float(f"{value:.{digits}g}") for value in place)}
 
 
 def _rough(value: float) -> float:
@@ -95,7 +96,8 @@ def _keeps_growing(track: Track, growth: float) -> bool:
     if longer.schedule or path_work(longer) > _EXTRA_WORK:
         return track.job.steps * math.log(growth) > math.log(100)
     ahead = follow(longer, 2)
-    return ahead.status == DIVERGED or growth**0.7 < Motion(ahead.points).growth() < growth**1.4
+    steady = growth**0.7 < Motion(ahead.points).growth() < growth**1.4
+    return ahead.status == DIVERGED or (steady and longer.steps * math.log(growth) > math.log(100))
 
 
 def _diverged(track: Track, growth: float) -> Verdict:
@@ -171,7 +173,12 @@ def judge(track: Track) -> Verdict:
     if swinging:
         if target and target.kind != "saddle" and gap <= 1.5 * motion.tail_span:
             jitter = float(lengths(motion.tail - target.place[:, None]).max())
-            return Verdict("oscillating", Message("verdict.jitters", size=_rough(jitter), **target.values(jitter / 30)), None, limit)
+            return Verdict(
+                "oscillating",
+                Message("verdict.jitters", size=_rough(jitter), **target.values(jitter / 30)),
+                None,
+                limit,
+            )
         return Verdict("oscillating", Message("verdict.bounces", slope=_rough(track.grad_norm[-1])), None, limit)
     slope = float(track.grad_norm[-1])
     with np.errstate(all="ignore"):
@@ -179,7 +186,9 @@ def judge(track: Track) -> Verdict:
     if stalled:
         return Verdict("plateau", Message("verdict.plateau", slope=_rough(slope)))
     if target and target.kind == "minimum":
-        return Verdict("moving", Message("verdict.approaching", gap=_rough(gap), **target.values(gap / 1e3 + 1e-100)), None, limit)
+        return Verdict(
+            "moving", Message("verdict.approaching", gap=_rough(gap), **target.values(gap / 1e3 + 1e-100)), None, limit
+        )
     if target and gap < 0.2 * scale:
         return Verdict("moving", Message("verdict.passing", gap=_rough(gap), **target.values(gap / 1e3 + 1e-100)))
     return Verdict("moving", Message("verdict.moving", step=_rough(motion.last_step), slope=_rough(slope)))

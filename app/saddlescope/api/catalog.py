@@ -42,12 +42,18 @@ def catalog() -> Catalog:
     """The gallery, the optimizers with their rules, the lessons, and the parts of data scenes."""
     return Catalog(
         [_words("surface", name) | {"group": e.group, "formula": e.formula} for name, e in GALLERY.items()],
-        [_words("optimizer", name) | {"rule": o.rule, "params": o.params, "paper": o.paper} for name, o in OPTIMIZERS.items()],
+        [
+            _words("optimizer", name) | {"rule": o.rule, "params": o.params, "paper": o.paper}
+            for name, o in OPTIMIZERS.items()
+        ],
         [_words("lesson", name) | {"pages": len(pages)} for name, pages in LESSONS.items()],
         [_words("set", name) for name in DATA_SETS],
         [{"name": name, "title": Message(f"model.{name}"), "formula": formula} for name, formula in MODELS.items()],
         [{"name": name, "title": Message(f"loss.{name}")} for name in LOSSES],
-        [{"name": name, "title": Message(f"schedule.{name}"), "formula": formula} for name, formula in SCHEDULES.items()],
+        [
+            {"name": name, "title": Message(f"schedule.{name}"), "formula": formula}
+            for name, formula in SCHEDULES.items()
+        ],
     )
 
 

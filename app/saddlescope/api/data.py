@@ -99,11 +99,18 @@ def summary(scene: Scene) -> Summary:
     raw = scene.data.raw if scene.data else rows
     shown, deviation = slice(None, None, -(-len(rows) // SHOWN_ROWS)), float(raw.x.std())
     after = _condition(scene, datasets.standardized(raw)) if deviation > 0 else None
-    return Summary(len(rows), raw.sha256, raw.x[shown], raw.y[shown], float(raw.x.mean()), deviation, _condition(scene, raw), after)
+    return Summary(
+        len(rows), raw.sha256, raw.x[shown], raw.y[shown], float(raw.x.mean()), deviation, _condition(scene, raw), after
+    )
 
 
 @operation("fit")
-def fit(scene: Scene, *, points: Annotated[tuple[Place, ...], Field(max_length=limits.RUNS + 2)], x: Annotated[tuple[float, ...], Field(max_length=1_000)]) -> Fit:
+def fit(
+    scene: Scene,
+    *,
+    points: Annotated[tuple[Place, ...], Field(max_length=limits.RUNS + 2)],
+    x: Annotated[tuple[float, ...], Field(max_length=1_000)],
+) -> Fit:
     """The model's curve for each of some points of the surface."""
     _rows(scene)
     for point in points:
@@ -130,18 +137,24 @@ def batch(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Batch:
     gradient = jet(own, [point]).gradient[0]
     levels = minimum = None
     if job.batch:
-        grid, scale = shaded_grid(own, scene.view, int(np.clip(np.sqrt(1e8 / point_work(own)), 8, 72)) if len(point) > 1 else 200)
+        grid, scale = shaded_grid(
+            own, scene.view, int(np.clip(np.sqrt(1e8 / point_work(own)), 8, 72)) if len(point) > 1 else 200
+        )
         levels = np.round(scale.index(grid.loss), 3) if len(point) > 1 else grid.loss
         lowest = _lowest(scene, own, 1.0) if scene.convex and len(used) >= len(point) else None
         minimum = lowest if lowest is not None and within(scene.view, lowest) else None
     with np.errstate(all="ignore"):
         unlisted = gradient - shares.sum(axis=1)
     epoch = (step - 1) // job.updates_per_epoch + 1
-    return Batch(len(used), epoch, listed, rows.x[listed], rows.y[listed], values[0], shares, unlisted, gradient, levels, minimum)
+    return Batch(
+        len(used), epoch, listed, rows.x[listed], rows.y[listed], values[0], shares, unlisted, gradient, levels, minimum
+    )
 
 
 @operation("batch-sizes", lane="heavy")
-def batch_sizes(scene: Scene, *, run: RunIndex = 0, epochs: Annotated[int | None, Field(ge=1, le=1_000)] = None) -> Comparison:
+def batch_sizes(
+    scene: Scene, *, run: RunIndex = 0, epochs: Annotated[int | None, Field(ge=1, le=1_000)] = None
+) -> Comparison:
     """A run at batch sizes from 1 to all rows: time, noise, and loss on training and held-out rows."""
     logit = prediction(scene.formula.graph) if scene.loss == "cross_entropy" else None
     return compare_sizes(scene.job(run), _rows(scene), _row_loss(scene), logit, epochs)

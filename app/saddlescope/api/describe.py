@@ -56,7 +56,9 @@ def _run_text(job: Job, title: str, color: int) -> RunText:
     last = max(1, job.steps)
     factors = schedule_factors(job.schedule, np.linspace(1, last, 100).round(), last) if job.schedule else None
     schedule = typeset(read_schedule(job.schedule).typed) if job.schedule else None
-    return RunText(title, color, job.rule, lines, list(variables(job.recurrence)), job.updates_per_epoch, schedule, factors)
+    return RunText(
+        title, color, job.rule, lines, list(variables(job.recurrence)), job.updates_per_epoch, schedule, factors
+    )
 
 
 def _loss_markup(scene: Scene) -> str | None:
@@ -65,7 +67,8 @@ def _loss_markup(scene: Scene) -> str | None:
     mean = "<mfrac><mn>1</mn><mi>n</mi></mfrac>" * LOSSES[scene.loss].mean
     row = row_formula(scene.loss).typed
     opening, closing = ("<mo>(</mo>", "<math><mo>)</mo></math>") if row.op == "add" else ("", "")
-    return f'<math displaystyle="true"><mi>L</mi><mo>=</mo>{mean}<mo largeop="false">∑</mo>{opening}</math>{typeset(row)}{closing}'
+    head = f'<math displaystyle="true"><mi>L</mi><mo>=</mo>{mean}<mo largeop="false">∑</mo>{opening}</math>'
+    return head + typeset(row) + closing
 
 
 @operation("describe", forgiving=True)
@@ -88,6 +91,12 @@ def describe(scene: Scene) -> Description:
         runs,
         scene.data.raw.sha256 if scene.data else None,
     )
+
+
+@operation("complete")
+def complete(scene: Scene) -> Scene:
+    """A scene file, checked, with every default filled in."""
+    return scene
 
 
 @operation("link")

@@ -28,7 +28,12 @@ if TYPE_CHECKING:
     import plotly.graph_objects
 
 Format = Literal["csv", "json", "html", "py"]
-MEDIA_TYPES: dict[Format, str] = {"csv": "text/csv", "json": "application/json", "html": "text/html", "py": "text/x-python"}
+MEDIA_TYPES: dict[Format, str] = {
+    "csv": "text/csv",
+    "json": "application/json",
+    "html": "text/html",
+    "py": "text/x-python",
+}
 _PICTURE_WORK = 3e10
 
 
@@ -57,7 +62,9 @@ def to_json(value: object) -> bytes:
 def ground_figure(scene: Scene, *, size: Side = 160, theme: ThemeName = "light", work: Work = None) -> Figure:
     """The surface alone, as a Plotly figure. `layout.meta.size` is the grid's side."""
     surface = scene.surface
-    side = fitted_side(point_work(surface), size if len(scene.axes) > 1 else 5 * size, len(scene.axes), work, bool(scene.data))
+    side = fitted_side(
+        point_work(surface), size if len(scene.axes) > 1 else 5 * size, len(scene.axes), work, bool(scene.data)
+    )
     grid, levels = shaded_grid(surface, scene.view, side)
     drawn = ground(scene, grid, levels, THEMES[theme])
     meta = {"size": side, "shrunk": side < size, "levels": levels.loss(np.arange(1.0, COUNT)).tolist()}
@@ -112,7 +119,9 @@ def _html(scene: Scene, theme: ThemeName) -> bytes:
     import plotly.io
 
     drawn = orjson.loads(to_json(whole_figure(scene, theme=theme, animate=True)))
-    page: str = plotly.io.to_html(drawn, CONFIG, auto_play=True, validate=False, default_height="96vh", animation_opts={"frame": {"duration": 80}})
+    page: str = plotly.io.to_html(
+        drawn, CONFIG, auto_play=True, validate=False, default_height="96vh", animation_opts={"frame": {"duration": 80}}
+    )
     return page.encode()
 
 

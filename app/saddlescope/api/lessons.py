@@ -1,6 +1,7 @@
 """Lessons, read from `lessons.toml`. Every number in their text is computed from the page's own scene."""
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from saddlescope.api import data, maps, steps
+from saddlescope.api import data, steps
 from saddlescope.api.operations import operation
 from saddlescope.api.paths import sent_paths
 from saddlescope.api.points import critical_points, probe
@@ -20,7 +21,9 @@ from saddlescope.scene import Scene
 from saddlescope.surfaces.surface import tape_of
 from saddlescope.text import Message
 
-LESSONS: dict[str, list[dict[str, Any]]] = tomllib.loads((Path(__file__).parents[1] / "lessons.toml").read_text("utf-8"))
+LESSONS: dict[str, list[dict[str, Any]]] = tomllib.loads(
+    (Path(__file__).parents[1] / "lessons.toml").read_text("utf-8")
+)
 
 
 @dataclass(frozen=True)
@@ -33,25 +36,34 @@ class Page:
     """Variables of the first run, to be charted in place of the surface."""
 
 
+_SOURCES: dict[str, Callable[[Scene], object]] = {
+    "scene": lambda scene: scene,
+    "paths": lambda scene: sent_paths(scene).paths,
+    "critical": critical_points,
+    "probe": lambda scene: probe(scene, at=scene.show.at or scene.start),
+    "step": lambda scene: steps.step(scene, run=scene.show.focus, step=scene.show.step or 1),
+    "trace": lambda scene: steps.trace(scene).variables,
+    "data": data.summary,
+    "sizes": lambda scene: data.batch_sizes(scene).sizes,
+}
+_MEASURES: dict[str, Callable[[Any], object]] = {
+    "count": len,
+    "mean": np.mean,
+    "length": lambda path: np.hypot(np.diff(path.x), np.diff(path.y)).sum(),
+}
+
+
 def _select(path: str, scene: Scene) -> Any:
     """`paths.0.x.1` is the first run's x after one step."""
     source, *keys = path.split(".")
-    sources = {
-        "scene": lambda: scene,
-        "paths": lambda: sent_paths(scene).paths,
-        "critical": lambda: critical_points(scene),
-        "probe": lambda: probe(scene, at=scene.show.at or scene.start),
-        "step": lambda: steps.step(scene, run=scene.show.focus, step=scene.show.step or 1),
-        "data": lambda: data.summary(scene),
-        "sizes": lambda: data.batch_sizes(scene).sizes,
-        "basins": lambda: maps.basins(scene, size=64),
-    }
-    value: Any = sources[source]()  # type: ignore[no-untyped-call]
+    value: Any = _SOURCES[source](scene)
     for key in keys:
-        if key in ("count", "mean"):
-            value = len(value) if key == "count" else np.mean(value)
+        if key in _MEASURES:
+            value = _MEASURES[key](value)
+        elif key.lstrip("-").isdigit():
+            value = value[int(key)]
         else:
-            value = value[int(key)] if key.lstrip("-").isdigit() else value[key] if isinstance(value, dict) else getattr(value, key)
+            value = value[key] if isinstance(value, dict) else getattr(value, key)
     return value.item() if isinstance(value, np.generic) else value
 
 
@@ -77,6 +89,8 @@ def lesson_page(*, lesson: str, page: int = 1) -> Page:
     if not 1 <= number <= len(LESSONS.get(name, ())):
         raise InputError("unknown_lesson", field="lesson", name=name[:40], page=number)
     scene, values = computed(name, number)
-    shown = {key: float(f"{value:.4g}") if isinstance(value, float) else value for key, value in values.items()}
+    shown = {
+        key: float(f"{round(value, 9):.4g}") if isinstance(value, float) else value for key, value in values.items()
+    }
     text, task, answer = (Message(f"lesson.{name}.{number}.{part}", **shown) for part in ("text", "task", "answer"))
     return Page(to_link(scene), text, task, answer, LESSONS[name][number - 1].get("chart"))

@@ -66,11 +66,15 @@ def basins(scene: Scene, *, size: Side = 128, work: Work = None) -> Basins:
 
 
 @operation("sweep", lane="heavy")
-def sweep(scene: Scene, *, over: Annotated[tuple[Swept, ...], Field(max_length=2)] = (), size: Side = 128, work: Work = None) -> Sweep:
+def sweep(
+    scene: Scene, *, over: Annotated[tuple[Swept, ...], Field(max_length=2)] = (), size: Side = 128, work: Work = None
+) -> Sweep:
     """The first run under every value of one or two hyperparameters: by default `lr`, and `beta` if it has one."""
     job = scene.job(0)
     over = tuple(map(Swept.model_validate, over))
-    over = over or tuple(Swept(name=name) for name in sorted(job.params, key=lambda name: name != "lr")[:2] if name != "eps")
+    over = over or tuple(
+        Swept(name=name) for name in sorted(job.params, key=lambda name: name != "lr")[:2] if name != "eps"
+    )
     if not over or (len(over) == 2 and over[0].name == over[1].name):
         raise InputError("nothing_to_sweep", field="over")
     with blame("over"):

@@ -98,7 +98,18 @@ def _sent(track: Track, thin: int | None, around: int | None) -> SentPath:
         if loss_steps is None:
             readings, loss_steps = [values[kept] for values in readings], kept
     x, y, *_ = *points, None
-    return SentPath(x, y, readings[0], readings[1], kept, loss_steps, verdict.name, verdict.reason, verdict.settled_at, verdict.lr_limit)
+    return SentPath(
+        x,
+        y,
+        readings[0],
+        readings[1],
+        kept,
+        loss_steps,
+        verdict.name,
+        verdict.reason,
+        verdict.settled_at,
+        verdict.lr_limit,
+    )
 
 
 @operation("paths")

@@ -46,7 +46,12 @@ def surface(scene: Scene, *, size: Side = 128) -> Grid:
 
 
 @operation("probe")
-def probe(scene: Scene, *, at: Place, along: Annotated[Place | None, Field(description="Also slice from at - along to at + along.")] = None) -> Probe:
+def probe(
+    scene: Scene,
+    *,
+    at: Place,
+    along: Annotated[Place | None, Field(description="Also slice from at - along to at + along.")] = None,
+) -> Probe:
     """The loss, gradient, Hessian and its eigenvalues at one point."""
     for name, place in (("at", at), ("along", along or at)):
         if len(place) != len(scene.axes):

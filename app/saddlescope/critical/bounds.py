@@ -29,7 +29,9 @@ class Bounds:
         if surface.constants:  # with a = 2, x^a must be known as a square
             values = {named(name): number(value) for name, value in surface.constants}
             with suppress(InputError):
-                self.landscape = landscape_of(simplify(substitute([self.landscape.loss], values)[0]), self.landscape.axes)
+                self.landscape = landscape_of(
+                    simplify(substitute([self.landscape.loss], values)[0]), self.landscape.axes
+                )
         self.spent = 0
         """Interval operations so far."""
 

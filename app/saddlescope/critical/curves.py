@@ -124,5 +124,7 @@ def trace(search: Subdivision, boxes: Floats, only_closed: bool = False) -> list
         if not (open_ended and (only_closed or (alone and smooth))):
             loss = float(jet(search.surface, points[len(points) // 2]).loss[0])
             creased = samples.creased[chain].mean() > 0.5
-            curves.append(Curve(_KINDS[samples.kinds[chain[0]]], "kink" if creased else "nearby", loss, *points.T.copy()))
+            curves.append(
+                Curve(_KINDS[samples.kinds[chain[0]]], "kink" if creased else "nearby", loss, *points.T.copy())
+            )
     return curves

@@ -20,7 +20,9 @@ def roundest(centre: Floats, reach: Floats) -> Floats:
 
     def shortest(value: float, error: float) -> float:
         digits = -math.floor(math.log10(error))
-        return next((near for cut in (digits - 2, digits - 1) if abs((near := round(value, cut)) - value) <= error), value)
+        return next(
+            (near for cut in (digits - 2, digits - 1) if abs((near := round(value, cut)) - value) <= error), value
+        )
 
     return np.array([shortest(float(value), float(error)) for value, error in zip(centre, reach, strict=True)])
 

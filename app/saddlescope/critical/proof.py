@@ -56,7 +56,11 @@ def _krawczyk(slope: Interval, hessian: Interval, centres: Floats, radii: Floats
     turned = np.einsum("nij,njk->nik", adjugate, h)
     pivot = turned[:, 0, :1]
     move, noise = _times(adjugate, g), _times(abs(adjugate), g_error)
-    spread = noise + _times(abs(turned - pivot[..., None] * np.eye(d)), radii) + _times(abs(adjugate), _times(h_error, radii))
+    spread = (
+        noise
+        + _times(abs(turned - pivot[..., None] * np.eye(d)), radii)
+        + _times(abs(adjugate), _times(h_error, radii))
+    )
     room = abs(pivot) * radii
     empty |= (abs(move) > (room + spread) * (1 + _SLACK)).any(axis=1)
     sharp = noise <= 1e-9 * abs(pivot) * np.maximum(1, abs(centres))
@@ -88,7 +92,9 @@ def examine(bounds: Bounds, centres: Floats, radii: Floats) -> Findings:
     roots = [*shape.gradient, *shape.hessian, shape.outside, *bounds.switches]
     lo, hi = bounds.over(roots, np.concatenate([boxes, np.stack([centres, centres], axis=-1)]))
     cut = d + len(shape.hessian)
-    slopes, hessian, steps = (Interval(lo[:n, part], hi[:n, part]) for part in (slice(d), slice(d, cut), slice(cut + 1, None)))
+    slopes, hessian, steps = (
+        Interval(lo[:n, part], hi[:n, part]) for part in (slice(d), slice(d, cut), slice(cut + 1, None))
+    )
     with np.errstate(all="ignore"):
         creased = (steps.lo != steps.hi).any(axis=1)
         smooth = ~creased & (hi[:n, cut] == 0)
@@ -101,4 +107,6 @@ def examine(bounds: Bounds, centres: Floats, radii: Floats) -> Findings:
             empty[doubtful] = _rises_across_creases(bounds, boxes[doubtful], Interval(*(s[doubtful] for s in steps)))
     linear = smooth & ~empty & ~hessian.lo.any(axis=1) & ~hessian.hi.any(axis=1)
     flat = smooth & ~steepest.any(axis=1)
-    return Findings(empty, single & smooth & ~empty, flat, linear & ~flat, (steepest < UNDERFLOW).all(axis=1), guess, middle)
+    return Findings(
+        empty, single & smooth & ~empty, flat, linear & ~flat, (steepest < UNDERFLOW).all(axis=1), guess, middle
+    )

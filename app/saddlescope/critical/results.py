@@ -53,8 +53,14 @@ def kind_by_signs(values: Floats) -> Kind:
     return "minimum" if values.min() > 0 else "maximum" if values.max() < 0 else "saddle"
 
 
+def coordinates(place: Floats) -> tuple[float, float | None]:
+    return float(place[0] + 0.0), float(place[1] + 0.0) if len(place) > 1 else None
+
+
 def point_from(jet: Jet, i: int, kind: Kind, test: Test) -> CriticalPoint:
-    x, y, *_ = *(jet.point[i] + 0.0).tolist(), None
-    curvature = (part[i] + (np.nan if test == "kink" else 0.0) for part in (jet.hessian, jet.eigenvalues, jet.eigenvectors))
+    x, y = coordinates(jet.point[i])
+    curvature = (
+        part[i] + (np.nan if test == "kink" else 0.0) for part in (jet.hessian, jet.eigenvalues, jet.eigenvectors)
+    )
     hessian, eigenvalues, eigenvectors = (part.tolist() for part in curvature)
     return CriticalPoint(x, y, float(jet.loss[i]), hessian, eigenvalues, eigenvectors, kind, test)

@@ -58,7 +58,9 @@ def read_ring(bounds: Bounds, centre: Floats, radii: Floats) -> Ring:
         dips = ~(along[turns] > 0)
         index = 1 if len(centre) == 2 or away[0] * away[1] > 0 else 0
         if len(centre) == 2 and abs(along).max() > 4 * noise:
-            low, high = bisect(lambda a: (slopes(a)[0] > 0) == dips, angles[turns], angles[turns] + 2 * np.pi / count, 40)
+            low, high = bisect(
+                lambda a: (slopes(a)[0] > 0) == dips, angles[turns], angles[turns] + 2 * np.pi / count, 40
+            )
             (a, away_a), (b, away_b) = slopes(low), slopes(high)
             away = np.where(a == b, away_a, (away_a * b - away_b * a) / (b - a))  # on a crease: the slope along it
             index += int(((away < -noise) * np.where(dips, -1, 1)).sum())

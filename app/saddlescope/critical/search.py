@@ -31,7 +31,7 @@ def _report(search: Subdivision, curves: list[Curve], flat: Floats, undecided: F
 
 
 def _spread(items: Floats, most: float) -> Floats:
-    return items[np.linspace(0, len(items) - 1, min(len(items), max(1, int(most)))).astype(int)]
+    return items.take(np.linspace(0, len(items) - 1, min(len(items), max(1, int(most))), dtype=int), axis=0)
 
 
 def _near(search: Subdivision, boxes: Floats, unit_points: Floats, cells: int) -> Mask:
@@ -42,7 +42,7 @@ def _near(search: Subdivision, boxes: Floats, unit_points: Floats, cells: int) -
 
 def _on_curves(search: Subdivision, curves: list[Curve]) -> Floats:
     points = np.concatenate([np.empty((0, search.surface.dimension)), *(np.stack([c.x, c.y], axis=-1) for c in curves)])
-    return (points - search.origin) / search.scale
+    return np.asarray((points - search.origin) / search.scale)
 
 
 def _seems_constant(search: Subdivision) -> bool:
@@ -51,7 +51,9 @@ def _seems_constant(search: Subdivision) -> bool:
         return False
     points = search.place(lattice((0.013, 0.991) * search.surface.dimension, 12)[1])
     at, noise = jet(search.surface, points), search.bounds.rounding(points)
-    return bool(((abs(at.gradient) <= noise) & np.isfinite(at.loss)[:, None]).all() and (noise.max(axis=1) > UNDERFLOW).all())
+    return bool(
+        ((abs(at.gradient) <= noise) & np.isfinite(at.loss)[:, None]).all() and (noise.max(axis=1) > UNDERFLOW).all()
+    )
 
 
 def _kink_at(search: Subdivision, place: Floats) -> CriticalPoint | None:
@@ -107,7 +109,11 @@ def _add_isolated(search: Subdivision, boxes: Floats) -> list[Curve]:
         if any((abs(bx.centres(box) - centre) <= radii).all() for centre, radii in read):
             continue
         finest = cluster[bx.widths(cluster)[:, 0] == bx.widths(cluster).min()]
-        if search.surface.dimension == 2 and 60 < len(finest) < 3_000 and (found := trace(search, finest, only_closed=True)):
+        if (
+            search.surface.dimension == 2
+            and 60 < len(finest) < 3_000
+            and (found := trace(search, finest, only_closed=True))
+        ):
             loops += found
             continue
         others = np.array([point.place for point in search.points]).reshape(-1, search.surface.dimension)

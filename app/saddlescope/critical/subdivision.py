@@ -37,7 +37,7 @@ class Subdivision:
         self._places = np.empty((0, d))
 
     def place(self, unit: Floats) -> Floats:
-        return self.origin + unit * self.scale
+        return np.asarray(self.origin + unit * self.scale)
 
     def affordable(self, share: float = 1.0) -> int:
         """How many more boxes fit in that share of the budget."""
@@ -57,7 +57,11 @@ class Subdivision:
                 parents = parents[: room // 2**d]
             # With few boxes a pass costs the same whatever their number, so cut finer.
             pieces, width = 2, bx.widths(parents).min()
-            while len(parents) * (2 * pieces) ** d * self._box_cost <= 250_000 and width / pieces > smallest and len(parents) * (2 * pieces) ** d <= 1024:
+            while (
+                len(parents) * (2 * pieces) ** d * self._box_cost <= 250_000
+                and width / pieces > smallest
+                and len(parents) * (2 * pieces) ** d <= 1024
+            ):
                 pieces *= 2
             remaining, faint = self._settle(bx.split(parents, pieces))
             _, cell, crowd = np.unique(bx.cell_numbers(bx.centres(remaining)), return_inverse=True, return_counts=True)
@@ -103,5 +107,7 @@ class Subdivision:
                 found = examine(self.bounds, guesses[open_], radii)
                 single = found.single
                 if single.any():
-                    proved[open_[single]] = self._accept(guesses[open_][single], radii[single], found.guess[single], found.hessian[single])
+                    proved[open_[single]] = self._accept(
+                        guesses[open_][single], radii[single], found.guess[single], found.hessian[single]
+                    )
         return proved

@@ -27,9 +27,7 @@ Rule = Callable[..., Interval]
 def outward(lo: Bound, hi: Bound, ulps: float = 1) -> Interval:
     """Widen by a relative amount. A bound that overflowed is finite on its inner side; NaN is unbounded."""
     lo, hi = np.minimum(lo, LARGEST), np.maximum(hi, -LARGEST)
-    return Interval(
-        np.fmax(lo - abs(lo) * (ulps * ULP), -np.inf), np.fmin(hi + abs(hi) * (ulps * ULP), np.inf)
-    )
+    return Interval(np.fmax(lo - abs(lo) * (ulps * ULP), -np.inf), np.fmin(hi + abs(hi) * (ulps * ULP), np.inf))
 
 
 def _past_underflow(a: Interval, can_be_negative: Bound, can_be_positive: Bound) -> Interval:
@@ -118,7 +116,9 @@ def powi(a: Interval, n: Interval) -> Interval:
 def power(a: Interval, b: Interval) -> Interval:
     """A negative base has values only at whole exponents, and they may have either sign."""
     signed = (a.lo < 0) & (np.floor(b.hi) >= b.lo)
-    size = magnitude(Interval(np.where(signed, a.lo, np.maximum(a.lo, 0.0)), np.where(signed, a.hi, np.maximum(a.hi, 0.0))))
+    size = magnitude(
+        Interval(np.where(signed, a.lo, np.maximum(a.lo, 0.0)), np.where(signed, a.hi, np.maximum(a.hi, 0.0)))
+    )
     corners = np.stack(np.broadcast_arrays(*(np.power(abs(base), exponent) for base in size for exponent in b)))
     lo, hi = _rounded(corners.min(axis=0), corners.max(axis=0))
     return Interval(np.where(signed, -hi, lo), hi)

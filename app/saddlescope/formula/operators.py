@@ -70,7 +70,13 @@ def _step(a: Any) -> Any:
 
 def _logarithm(function: Callable[[Any], Any], base: float) -> Operator:
     scale = 1 / math.log(base)
-    return Operator(1, function, iv.increasing(function, 0), lambda _, a: (scale * (1 / apply("positive", a)),), outside=lambda a: a <= 0)
+    return Operator(
+        1,
+        function,
+        iv.increasing(function, 0),
+        lambda _, a: (scale * (1 / apply("positive", a)),),
+        outside=lambda a: a <= 0,
+    )
 
 
 def _arc(function: Callable[[Any], Any], rule: iv.Rule, sign: float) -> Operator:
@@ -124,9 +130,7 @@ FUNCTIONS: dict[str, Operator] = {
         lambda _, a: (apply("sign", a),),
         typeset='<mrow><mo form="prefix">|</mo>{}<mo form="postfix">|</mo></mrow>',
     ),
-    "sign": Operator(
-        1, np.sign, iv.exact(np.sign), native=lambda a: where(a > 0, 1, where(a < 0, -1, a))
-    ),
+    "sign": Operator(1, np.sign, iv.exact(np.sign), native=lambda a: where(a > 0, 1, where(a < 0, -1, a))),
     "min": Operator(
         2,
         np.minimum,
@@ -185,7 +189,11 @@ OPERATORS: dict[str, Operator] = {
     "neg": Operator(1, np.negative, iv.neg, lambda *_: (-1,)),
     "mul": Operator(2, np.multiply, iv.mul, lambda _, a, b: (b, a)),
     "div": Operator(
-        2, np.divide, iv.div, lambda _, a, b: (1 / b, -(a / apply("powi", b, 2))), outside=lambda _, b: apply("eq", b, 0)
+        2,
+        np.divide,
+        iv.div,
+        lambda _, a, b: (1 / b, -(a / apply("powi", b, 2))),
+        outside=lambda _, b: apply("eq", b, 0),
     ),
     "pow": Operator(
         2,

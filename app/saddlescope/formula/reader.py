@@ -52,7 +52,9 @@ def _pieces(word: str, vocabulary: Collection[str]) -> list[str] | None:
 def _likely_axes(words: set[str], glue: set[str]) -> set[str]:
     if any({"x", "y"} & set(_pieces(word, {"x", "y", *glue}) or ()) for word in words):
         return {"x", "y"}
-    numbered = {piece for word in words if re.fullmatch(r"([a-z]_?\d+)+", word) for piece in re.findall(r"\D+\d+", word)}
+    numbered = {
+        piece for word in words if re.fullmatch(r"([a-z]_?\d+)+", word) for piece in re.findall(r"\D+\d+", word)
+    }
     return numbered | {word for word in words if len(word) == 1 or word in GREEK}
 
 
@@ -88,9 +90,7 @@ def read_formula(text: str, known: tuple[str, ...] = (), constants: tuple[str, .
     return read_with(text, known, constants, ARITIES)
 
 
-def read_with(
-    text: str, known: tuple[str, ...], constants: tuple[str, ...], arities: Mapping[str, int]
-) -> Formula:
+def read_with(text: str, known: tuple[str, ...], constants: tuple[str, ...], arities: Mapping[str, int]) -> Formula:
     heading, tokens = _without_heading(scan(text))
     words = {token.text for token in tokens if token.kind == "WORD"} - {*constants, *CONSTANTS, "E"}
     names = {*known, *heading} or _likely_axes(words, {"pi", "e", "ln", *arities})

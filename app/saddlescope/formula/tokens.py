@@ -90,9 +90,7 @@ def paired(tokens: list[Token]) -> Iterator[Token]:
             unclosed.append(token)
             if len(unclosed) > limits.NESTING:
                 raise InputError("too_deep", position=token.position, limit=limits.NESTING)
-        elif token.kind.endswith("_CLOSE") and (
-            not unclosed or _BRACKETS.get(unclosed.pop().text, "|") != token.text
-        ):
+        elif token.kind.endswith("_CLOSE") and (not unclosed or _BRACKETS.get(unclosed.pop().text, "|") != token.text):
             raise InputError("unopened", position=token.position, found=token.text)
         after_operand = token.kind in ("NUMBER", "NAME", "SUPERSCRIPT", "_CLOSE", "_BAR_CLOSE")
         yield token

@@ -24,7 +24,8 @@ class Piece(NamedTuple):
 
 
 def _bracketed(markup: str) -> str:
-    return f"<mrow><mo>(</mo>{markup}<mo>)</mo></mrow>"
+    bracket = "<mo>" if "<mfrac>" in markup else '<mo stretchy="false">'  # stretchy ones are set too wide
+    return f"<mrow>{bracket}(</mo>{markup}{bracket})</mo></mrow>"
 
 
 def _at_least(piece: Piece, level: int) -> str:
@@ -55,7 +56,9 @@ def name_markup(name: str) -> str:
 def _product(a: Piece, b: Piece) -> Piece:
     dot = b.numeric and b.level >= PRODUCT
     gap = "<mo>·</mo>" if dot else '<mspace width="0.14em"/>'
-    return Piece(_at_least(a, SIGNED) + gap + _at_least(b, PRODUCT), SIGNED if a.level == SIGNED else PRODUCT, a.numeric)
+    return Piece(
+        _at_least(a, SIGNED) + gap + _at_least(b, PRODUCT), SIGNED if a.level == SIGNED else PRODUCT, a.numeric
+    )
 
 
 def _operation(op: str, args: list[Piece]) -> Piece:
@@ -101,7 +104,9 @@ def typeset(
         terms.append(term)
     first, *rest = fold([root, *terms[::-1]], piece)
     parts = [(f"{name_markup(left)}<mo>=</mo>" if left else "") + _at_least(first, SUM if rest else TEST)]
-    parts += [f'<mo form="infix">{sign}</mo>{_at_least(term, PRODUCT)}' for sign, term in zip(signs[::-1], rest, strict=True)]
+    parts += [
+        f'<mo form="infix">{sign}</mo>{_at_least(term, PRODUCT)}' for sign, term in zip(signs[::-1], rest, strict=True)
+    ]
     if result is not None:
         parts.append(f'<mo form="infix">=</mo><mrow>{_number(result, digits).markup}</mrow>')
     return "".join(f'<math displaystyle="true">{part}</math>' for part in parts)

@@ -31,10 +31,10 @@ def _economised(term: Callable[[int], Fraction], lo: float, hi: float, count: in
     series = [term(k) for k in range(count + 5)]
     a, b = Fraction(lo).limit_denominator(1000), Fraction(hi).limit_denominator(1000)
     offset, slope = -(a + b) / (b - a), 2 / (b - a)
-    chebyshev = [[Fraction(1)], [offset, slope]]
+    zero, chebyshev = Fraction(0), [[Fraction(1)], [offset, slope]]
     while len(chebyshev) < len(series):
         older, last = chebyshev[-2:]
-        rows = zip([*last, 0], [0, *last], [*older, 0, 0], strict=True)
+        rows = zip([*last, zero], [zero, *last], [*older, zero, zero], strict=True)
         chebyshev.append([2 * (offset * same + slope * lower) - old for same, lower, old in rows])
     while len(series) > count:
         top = chebyshev[len(series) - 1]

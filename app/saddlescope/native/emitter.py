@@ -84,7 +84,9 @@ class Emitter:
             return wide._replace(parts=(f"splat ({value.type} {value})",) * parts)
         first = self.line(f"insertelement {wide.type} poison, {value.type} {value}, i64 0")
         mask = f"<{WIDTH} x i32> zeroinitializer"
-        return wide._replace(parts=(self.line(f"shufflevector {wide.type} {first}, {wide.type} poison, {mask}"),) * parts)
+        return wide._replace(
+            parts=(self.line(f"shufflevector {wide.type} {first}, {wide.type} poison, {mask}"),) * parts
+        )
 
     def address(self, base: str, index: object) -> str:
         return self.line(f"getelementptr double, ptr {base}, i64 {index}")
@@ -202,7 +204,9 @@ class Emitter:
             return loop.following[0]
 
         args = self.alike(*args)
-        return self._call(self._define(f"lanes_{function}", args[0].type, len(args), body) if args[0].wide else function, args)
+        return self._call(
+            self._define(f"lanes_{function}", args[0].type, len(args), body) if args[0].wide else function, args
+        )
 
     def _rarely(self, function: str, condition: Value, x: Value, usual: Value) -> Value:
         """libm's value in the lanes where the condition holds, behind a branch that is seldom taken."""
@@ -212,7 +216,9 @@ class Emitter:
         if condition.wide:
             flag = self.line(f"icmp ne i{WIDTH} {self.line(f'bitcast {condition.type} {flag} to i{WIDTH}')}, 0")
         before, rare, after = self._block, self.label(), self.label()
-        self.lines.append(f'br i1 {flag}, label %{rare}, label %{after}, !prof !{{!"branch_weights", i32 1, i32 100000}}')
+        self.lines.append(
+            f'br i1 {flag}, label %{rare}, label %{after}, !prof !{{!"branch_weights", i32 1, i32 100000}}'
+        )
         self.begin(rare)
         mended = self.select(condition, self._in_each_lane(function, [x]), usual)
         self.lines.append(f"br label %{after}")

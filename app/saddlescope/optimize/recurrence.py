@@ -122,6 +122,10 @@ class Recurrence:
                 return self._at([shape.checked_loss], point)
             case "hessian", [point]:
                 return Matrix(*linear.eigen(self._at(shape.hessian, point)))
+            case "unit", [(number,)]:
+                return tuple(apply("eq", number, axis + 1) for axis in range(len(self.given)))
+            case "unit", _:
+                raise InputError("unit_number", position=self._position)
             case "norm", [v]:
                 return (linear.norm(v if isinstance(v, tuple) else self._vector(v)),)
             case "dot", [u, v]:

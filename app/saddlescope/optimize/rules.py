@@ -12,7 +12,7 @@ from saddlescope.formula.reader import read_with
 from saddlescope.formula.simplify import CONSTANTS, simplify
 from saddlescope.formula.tokens import Token, check_length, scan
 
-RULE_FUNCTIONS = {"grad": 1, "loss": 1, "hessian": 1, "norm": 1, "dot": 2, "solve": 2, "times": 2, "diag": 1}
+RULE_FUNCTIONS = {"grad": 1, "loss": 1, "hessian": 1, "norm": 1, "dot": 2, "solve": 2, "times": 2, "diag": 1, "unit": 1}
 _ARITIES = ARITIES_WITH_JUMPS | RULE_FUNCTIONS
 _COMPOUND = {"+=": "add", "-=": "sub", "*=": "mul", "/=": "div"}
 GIVEN = ("theta", "g", "t")
@@ -41,7 +41,9 @@ def _sorted_words(tokens: list[Token], assigned: set[str]) -> Iterator[Token]:
         applied = following.kind in ("WORD", "NUMBER", "_BAR") and token.text not in assigned
         if token.kind != "WORD":
             yield token
-        elif function and (following.kind == "_OPEN" or applied or (function == token.text and "POWER" in following.kind)):
+        elif function and (
+            following.kind == "_OPEN" or applied or (function == token.text and "POWER" in following.kind)
+        ):
             yield Token("FUNCTION", function, token.position)
         elif following.kind == "_OPEN" and _looks_like_function(token.text, assigned):
             raise unknown("unknown_function", token.text, _ARITIES, token.position)
@@ -73,7 +75,11 @@ def _line(tokens: list[Token], end: int, assigned: set[str]) -> tuple[Line, list
 def read_rule(text: str) -> Rule:
     check_length(text)
     pieces = [match for match in re.finditer(r"#.*|[^\n;；#]+", text) if not match[0].startswith("#")]
-    scanned = [(tokens, piece.start() + len(piece[0].rstrip())) for piece in pieces if (tokens := scan(piece[0], piece.start()))]
+    scanned = [
+        (tokens, piece.start() + len(piece[0].rstrip()))
+        for piece in pieces
+        if (tokens := scan(piece[0], piece.start()))
+    ]
     assigned = {tokens[0].text for tokens, _ in scanned}
     lines, state, parameters, known = [], [], {}, set(GIVEN)
     for tokens, end in scanned:

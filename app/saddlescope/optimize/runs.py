@@ -46,11 +46,15 @@ def _readings(landscape: Landscape) -> tuple[Node, ...]:
 
 
 @cached(kernel_bytes)
-def _path_kernel(recurrence: Recurrence, feed: tuple[Node, ...], roots: tuple[Node, ...] | None, many_rows: bool) -> Kernel:
+def _path_kernel(
+    recurrence: Recurrence, feed: tuple[Node, ...], roots: tuple[Node, ...] | None, many_rows: bool
+) -> Kernel:
     shape = recurrence.landscape
     stop = status(shape)
     records = roots or (*shape.position, *_readings(shape))
-    return Kernel(Program(recurrence.updates | {STATUS: stop}, feed=feed, records=records, stop=stop, across_rows=many_rows))
+    return Kernel(
+        Program(recurrence.updates | {STATUS: stop}, feed=feed, records=records, stop=stop, across_rows=many_rows)
+    )
 
 
 def record(job: Job, roots: Sequence[Node] | None, first: int, end: int) -> tuple[Floats, int]:
@@ -89,5 +93,7 @@ def follow(job: Job, loss_points: int | None = None) -> Track:
         return Track(job, points, values[-2], values[-1], None, stopped)
     most = loss_points or max(2, WHOLE_DATA_ROWS // len(rows))
     steps = _evenly(points.shape[1] - 1, most) if points.shape[1] > most else None
-    loss, grad_norm = job.surface.natively(_readings(job.surface.landscape), (points if steps is None else points[:, steps]).T)
+    loss, grad_norm = job.surface.natively(
+        _readings(job.surface.landscape), (points if steps is None else points[:, steps]).T
+    )
     return Track(job, points, loss, grad_norm, steps, stopped or UNDEFINED * bool(np.isnan(loss[-1])))

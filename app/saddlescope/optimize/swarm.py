@@ -47,10 +47,14 @@ class Ends:
 
 
 @cached(kernel_bytes)
-def _swarm_kernel(recurrence: Recurrence, feed: tuple[Node, ...], swept: tuple[Node, ...], kind: str, checked: bool) -> Kernel:
+def _swarm_kernel(
+    recurrence: Recurrence, feed: tuple[Node, ...], swept: tuple[Node, ...], kind: str, checked: bool
+) -> Kernel:
     shape = recurrence.landscape
     # Unchecked, the alarm adds up squared distances: two instructions, and a NaN is never lost.
-    alarm = ALARM + status(shape) if checked else reduce(lambda total, x: apply("fma", x, x, total), shape.position, ALARM)
+    alarm = (
+        ALARM + status(shape) if checked else reduce(lambda total, x: apply("fma", x, x, total), shape.position, ALARM)
+    )
     watches = {SINCE: where(shape.loss <= GOAL, SINCE, STEP - 1)}
     if kind == "place":
         places = list(zip(shape.position, ANCHORS, RADII, strict=False))
@@ -67,12 +71,16 @@ def _safe_radius(surface: Surface) -> float:
     ranges = {name: Interval(value, value) for name, value in surface.uniforms.items()}
     ranges |= dict.fromkeys(shape.axes, Interval(-radii, radii))
     if surface.rows:
-        ranges |= {name.name: Interval([c.min()], [c.max()]) for name, c in zip(COLUMNS, surface.rows.padded, strict=True)}
+        ranges |= {
+            name.name: Interval([c.min()], [c.max()]) for name, c in zip(COLUMNS, surface.rows.padded, strict=True)
+        }
     loss, outside = tape_of(shape.loss, shape.outside).enclosures(ranges)
     return float(np.max(radii * ((loss.lo > -1e300) & (loss.hi < 1e300) & (outside.hi == 0))))
 
 
-def _advance(job: Job, starts: Floats, swept: Mapping[str, Floats], watch: Watch, checked: bool) -> tuple[Floats, Floats, Floats]:
+def _advance(
+    job: Job, starts: Floats, swept: Mapping[str, Floats], watch: Watch, checked: bool
+) -> tuple[Floats, Floats, Floats]:
     names = tuple(map(parameter, swept))
     kernel = _swarm_kernel(job.recurrence, job.feed, names, watch.kind, checked)
     dimension, count = starts.shape

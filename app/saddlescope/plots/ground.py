@@ -15,12 +15,21 @@ from saddlescope.text import Message
 def _labels(values: Floats) -> list[str]:
     """With just enough digits to tell them apart."""
     digits = next((n for n in range(2, 16) if len({f"{value:.{n}g}" for value in values}) == len(values)), 2) + 1
-    return [f"{value:.{digits}g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace("-", "−") for value in values]
+    return [
+        f"{value:.{digits}g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace("-", "−")
+        for value in values
+    ]
 
 
 def _shading(levels: Levels, theme: Theme) -> Figure:
     ticks = np.arange(1.0, COUNT, 4)
-    bar = {"tickvals": ticks.tolist(), "ticktext": _labels(levels.loss(ticks)), "thickness": 7, "len": 0.55, "outlinewidth": 0}
+    bar = {
+        "tickvals": ticks.tolist(),
+        "ticktext": _labels(levels.loss(ticks)),
+        "thickness": 7,
+        "len": 0.55,
+        "outlinewidth": 0,
+    }
     return {
         "colorscale": [[i / (len(theme.landscape) - 1), color] for i, color in enumerate(theme.landscape)],
         "colorbar": bar | {"xpad": 8, "title": {"text": str(Message("page.loss"))}},
@@ -29,7 +38,14 @@ def _shading(levels: Levels, theme: Theme) -> Figure:
 
 
 def _axis(name: str, edges: Any, theme: Theme) -> Figure:
-    look = {"showgrid": False, "zeroline": False, "ticks": "outside", "ticklen": 3, "tickcolor": theme.line, "exponentformat": "power"}
+    look = {
+        "showgrid": False,
+        "zeroline": False,
+        "ticks": "outside",
+        "ticklen": 3,
+        "tickcolor": theme.line,
+        "exponentformat": "power",
+    }
     return look | {"title": {"text": name, "standoff": 4}, "range": list(edges), "nticks": 10}
 
 
@@ -51,10 +67,18 @@ def _loss_range(loss: Floats) -> tuple[float, float]:
 def contour(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
     assert grid.y is not None
     trace = _shading(levels, theme) | {
-        "type": "contour", "x": packed(grid.x), "y": packed(grid.y), "z": packed(levels.index(grid.loss), "f4"),
-        "autocontour": False, "contours": {"start": 1, "end": COUNT - 1, "size": 1}, "zmin": 0, "zmax": COUNT,
-        "line": {"color": theme.line, "width": 0.7}, "connectgaps": False, "hoverinfo": "skip",
-    }  # fmt: skip
+        "type": "contour",
+        "x": packed(grid.x),
+        "y": packed(grid.y),
+        "z": packed(levels.index(grid.loss), "f4"),
+        "autocontour": False,
+        "contours": {"start": 1, "end": COUNT - 1, "size": 1},
+        "zmin": 0,
+        "zmax": COUNT,
+        "line": {"color": theme.line, "width": 0.7},
+        "connectgaps": False,
+        "hoverinfo": "skip",
+    }
     axes = {"xaxis": _axis(scene.axes[0], scene.view[:2], theme), "yaxis": _axis(scene.axes[1], scene.view[2:], theme)}
     return {"data": [trace], "layout": _layout(theme) | axes}
 
@@ -62,34 +86,70 @@ def contour(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
 def curve(scene: Scene, grid: Grid, theme: Theme) -> Figure:
     low, high = _loss_range(grid.loss)
     loss = grid.loss[0].copy()
-    loss[1:][((loss[:-1] > high) & (loss[1:] < low)) | ((loss[:-1] < low) & (loss[1:] > high))] = np.nan  # across a pole
-    trace = {"type": "scatter", "mode": "lines", "x": packed(grid.x), "y": packed(loss), "hoverinfo": "skip"}
+    loss[1:][((loss[:-1] > high) & (loss[1:] < low)) | ((loss[:-1] < low) & (loss[1:] > high))] = (
+        np.nan
+    )  # across a pole
+    trace: Figure = {"type": "scatter", "mode": "lines", "x": packed(grid.x), "y": packed(loss), "hoverinfo": "skip"}
     trace |= {"line": {"color": theme.muted, "width": 2}, "showlegend": False}
-    height = _axis(str(Message("page.loss")), (low, high), theme) | {"fixedrange": True, "showgrid": True, "gridcolor": theme.landscape[2]}
-    return {"data": [trace], "layout": _layout(theme) | {"xaxis": _axis(scene.axes[0], scene.view, theme), "yaxis": height}}
+    height = _axis(str(Message("page.loss")), (low, high), theme) | {
+        "fixedrange": True,
+        "showgrid": True,
+        "gridcolor": theme.landscape[2],
+    }
+    return {
+        "data": [trace],
+        "layout": _layout(theme) | {"xaxis": _axis(scene.axes[0], scene.view, theme), "yaxis": height},
+    }
 
 
 def sheet(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
     """Heights are the loss less `layout.meta.floor`, which a log axis needs."""
     assert grid.y is not None
     low, high = _loss_range(grid.loss)
-    height, floor = {"range": [low, high]}, 0.0
+    height: Figure = {"range": [low, high]}
+    floor = 0.0
     if scene.show.plot == "3d_log" and levels.losses[0] < levels.losses[-1]:
         lowest, first, highest = levels.loss(np.array([0, 1.5, COUNT]))
         floor = float(2 * lowest - first)
         ticks = np.geomspace(first - lowest, highest - floor, 6)
-        height = {"type": "log", "range": np.log10([ticks[0] / 1.5, ticks[-1]]).tolist(), "tickvals": ticks.tolist(), "ticktext": _labels(ticks + floor)}
+        height = {
+            "type": "log",
+            "range": np.log10([ticks[0] / 1.5, ticks[-1]]).tolist(),
+            "tickvals": ticks.tolist(),
+            "ticktext": _labels(ticks + floor),
+        }
     trace = _shading(levels, theme) | {
-        "type": "surface", "x": packed(grid.x), "y": packed(grid.y), "z": packed(grid.loss - floor), "showscale": False,
-        "surfacecolor": packed(levels.index(grid.loss), "f4"), "hoverinfo": "skip", "opacity": 0.92,
+        "type": "surface",
+        "x": packed(grid.x),
+        "y": packed(grid.y),
+        "z": packed(grid.loss - floor),
+        "showscale": False,
+        "surfacecolor": packed(levels.index(grid.loss), "f4"),
+        "hoverinfo": "skip",
+        "opacity": 0.72,
         "colorscale": [[0, theme.basins[0]], [0.5, theme.landscape[1]], [1, theme.landscape[3]]],
         "lighting": {"ambient": 0.75, "diffuse": 0.45, "specular": 0.02},
-        "contours": {name: {"show": name != "z", "color": theme.line, "width": 1, "highlight": False} for name in "xyz"},
-    }  # fmt: skip
+        "contours": {
+            name: {"show": name != "z", "color": theme.line, "width": 1, "highlight": False} for name in "xyz"
+        },
+    }
     look = {"showbackground": False, "gridcolor": theme.line, "zeroline": False, "showspikes": False}
-    axes = {f"{key}axis": look | {"title": {"text": name}, "range": list(scene.view[2 * i : 2 * i + 2])} for i, (key, name) in enumerate(zip("xy", scene.axes, strict=True))}
-    space = axes | {"zaxis": look | height | {"title": {"text": str(Message("page.loss"))}}, "aspectratio": {"x": 1.2, "y": 1.2, "z": 0.65}}
-    return {"data": [trace], "layout": _layout(theme) | {"scene": space | {"camera": {"eye": {"x": -0.9, "y": -1.55, "z": 1.15}, "center": {"z": -0.15}}}, "meta": {"floor": floor}}}
+    axes = {
+        f"{key}axis": look | {"title": {"text": name}, "range": list(scene.view[2 * i : 2 * i + 2])}
+        for i, (key, name) in enumerate(zip("xy", scene.axes, strict=True))
+    }
+    space = axes | {
+        "zaxis": look | height | {"title": {"text": str(Message("page.loss"))}},
+        "aspectratio": {"x": 1.2, "y": 1.2, "z": 0.65},
+    }
+    return {
+        "data": [trace],
+        "layout": _layout(theme)
+        | {
+            "scene": space | {"camera": {"eye": {"x": -0.85, "y": -1.6, "z": 1.3}, "center": {"z": -0.25}}},
+            "meta": {"floor": floor},
+        },
+    }
 
 
 def ground(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:

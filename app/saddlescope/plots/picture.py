@@ -42,16 +42,32 @@ def _critical(painter: Painter, found: CriticalSet, theme: Theme) -> list[Figure
     flat = painter.floor is None
     for kind, symbol in (_SYMBOLS if flat else _SYMBOLS_3D).items():
         if places := [point.place for point in found.points if point.kind == kind]:
-            marker = {"symbol": symbol, "color": theme.mark, "size": (10 if len(places) < 40 else 5) / (1 if flat else 3)}
-            traces.append(painter.trace(str(Message(f"kind.{kind}")), np.array(places).T, mode="markers", marker=marker))
+            marker = {
+                "symbol": symbol,
+                "color": theme.mark,
+                "size": (10 if len(places) < 40 else 5) / (1 if flat else 3),
+            }
+            traces.append(
+                painter.trace(str(Message(f"kind.{kind}")), np.array(places).T, mode="markers", marker=marker)
+            )
     for i, curve in enumerate(found.curves):
         line = {"color": theme.mark, "width": 2, "dash": "solid" if curve.kind == "minimum" else "dot"}
         first = all(other.kind != curve.kind for other in found.curves[:i])
-        traces.append(painter.trace(str(Message(f"curve.{curve.kind}")), np.array([curve.x, curve.y]), mode="lines", line=line, showlegend=first))
+        traces.append(
+            painter.trace(
+                str(Message(f"curve.{curve.kind}")),
+                np.array([curve.x, curve.y]),
+                mode="lines",
+                line=line,
+                showlegend=first,
+            )
+        )
     return traces
 
 
-def _run_traces(painter: Painter, tracks: Iterable[tuple[int, Track]], theme: Theme, until: Sequence[int]) -> list[list[Figure]]:
+def _run_traces(
+    painter: Painter, tracks: Iterable[tuple[int, Track]], theme: Theme, until: Sequence[int]
+) -> list[list[Figure]]:
     """For each step in `until`, one trace for each run."""
     titles, colors = run_titles(painter.scene), run_colors(painter.scene)
     frames: list[list[Figure]] = [[] for _ in until]
@@ -60,7 +76,10 @@ def _run_traces(painter: Painter, tracks: Iterable[tuple[int, Track]], theme: Th
         kept = thinned(list(points), 4_000 if len(until) == 1 else 600)
         steps = np.arange(points.shape[1]) if kept is None else kept
         color, flat = theme.runs[colors[index]], painter.floor is None
-        look = {"line": {"color": color, "width": 2.2 if flat else 5}, "marker": {"color": color, "size": 4.5 if flat else 2}}
+        look = {
+            "line": {"color": color, "width": 2.2 if flat else 5},
+            "marker": {"color": color, "size": 4.5 if flat else 2},
+        }
         whole = painter.trace(inert(titles[index]), points[:, steps], mode="lines+markers", **look)
         for frame, last in zip(frames, until, strict=True):
             count = int(np.searchsorted(steps, last, "right"))
@@ -70,15 +89,48 @@ def _run_traces(painter: Painter, tracks: Iterable[tuple[int, Track]], theme: Th
 
 def _controls(steps: Sequence[int]) -> Figure:
     def go(frames: list[str | None] | None, milliseconds: int) -> list[Any]:
-        return [frames, {"mode": "immediate", "frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}}]
+        return [
+            frames,
+            {"mode": "immediate", "frame": {"duration": milliseconds, "redraw": True}, "transition": {"duration": 0}},
+        ]
 
-    buttons = [{"label": "▶", "method": "animate", "args": go(None, 80)}, {"label": "❚❚", "method": "animate", "args": go([None], 0)}]
+    buttons = [
+        {"label": "▶", "method": "animate", "args": go(None, 80)},
+        {"label": "❚❚", "method": "animate", "args": go([None], 0)},
+    ]
     stops = [{"label": str(step), "method": "animate", "args": go([str(step)], 0)} for step in steps]
-    slider = {"steps": stops, "active": len(stops) - 1, "x": 0.12, "len": 0.88, "y": -0.06, "currentvalue": {"prefix": f"{Message('page.step')} "}}
-    return {"updatemenus": [{"type": "buttons", "direction": "left", "buttons": buttons, "x": 0, "xanchor": "left", "y": -0.12, "showactive": False}], "sliders": [slider]}
+    slider = {
+        "steps": stops,
+        "active": len(stops) - 1,
+        "x": 0.12,
+        "len": 0.88,
+        "y": -0.06,
+        "currentvalue": {"prefix": f"{Message('page.step')} "},
+    }
+    return {
+        "updatemenus": [
+            {
+                "type": "buttons",
+                "direction": "left",
+                "buttons": buttons,
+                "x": 0,
+                "xanchor": "left",
+                "y": -0.12,
+                "showactive": False,
+            }
+        ],
+        "sliders": [slider],
+    }
 
 
-def picture(scene: Scene, figure: Figure, tracks: Iterable[tuple[int, Track]], found: CriticalSet | None, theme: Theme, animate: bool) -> Figure:
+def picture(
+    scene: Scene,
+    figure: Figure,
+    tracks: Iterable[tuple[int, Track]],
+    found: CriticalSet | None,
+    theme: Theme,
+    animate: bool,
+) -> Figure:
     """`figure` is the ground. `tracks` are the visible runs, each with its index."""
     painter = Painter(scene, figure)
     last = scene.steps if animate or scene.show.step is None else scene.show.step
@@ -90,10 +142,18 @@ def picture(scene: Scene, figure: Figure, tracks: Iterable[tuple[int, Track]], f
     title = f"L = {scene.text}" if scene.f else f"ŷ = {scene.text}, {Message(f'loss.{scene.loss}')}"
     title += "".join(f", {name} = {value:g}" for name, value in scene.constants.items())
     layout = figure["layout"] | {
-        "title": {"text": inert(title if len(title) < 90 else title[:88] + "…"), "x": 0.05, "font": {"color": theme.mark, "size": 18}},
-        "paper_bgcolor": theme.page, "plot_bgcolor": theme.page, "template": {}, "margin": {"l": 60, "r": 20, "t": 56, "b": 50},
-        "showlegend": True, "legend": {"x": 1.01, "y": 1, "font": {"color": theme.mark, "size": 14}},
-    }  # fmt: skip
+        "title": {
+            "text": inert(title if len(title) < 90 else title[:88] + "…"),
+            "x": 0.05,
+            "font": {"color": theme.mark, "size": 18},
+        },
+        "paper_bgcolor": theme.page,
+        "plot_bgcolor": theme.page,
+        "template": {},
+        "margin": {"l": 60, "r": 20, "t": 56, "b": 50},
+        "showlegend": True,
+        "legend": {"x": 1.01, "y": 1, "font": {"color": theme.mark, "size": 14}},
+    }
     if "colorbar" in data[0]:
         data[0] = data[0] | {"colorbar": data[0]["colorbar"] | {"y": 0, "yanchor": "bottom", "len": 0.4, "x": 1.01}}
     if painter.floor is None and len(scene.axes) == 2 and 0.4 < np.divide(*sides(scene.view)) < 3:

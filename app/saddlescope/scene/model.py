@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, ValidationInfo, model_validator
@@ -31,6 +31,7 @@ _DEFAULT_STEPS = 200
 class Scene(Part):
     """Only `f` or `data` is needed. Once built, a scene holds every value that affects a number."""
 
+    v: Literal[1] = Field(1, description="The format of scene files.")
     f: Text | None = Field(None, description="A gallery name or a formula.", examples=["himmelblau"])
     axes: tuple[Label, ...] = Field((), max_length=2, description="The parameters, horizontal first.")
     constants: dict[str, float] = Field({}, max_length=64)
@@ -50,7 +51,11 @@ class Scene(Part):
     @classmethod
     def _null_is_missing(cls, values: Any) -> Any:
         optional = cls.model_fields
-        return {k: v for k, v in values.items() if v is not None or k not in optional} if isinstance(values, dict) else values
+        return (
+            {k: v for k, v in values.items() if v is not None or k not in optional}
+            if isinstance(values, dict)
+            else values
+        )
 
     @property
     def entry(self) -> gallery.Entry | None:
@@ -69,7 +74,9 @@ class Scene(Part):
     def surface(self) -> Surface:
         graph = self.formula.graph
         loss = data_loss(graph, self.loss) if self.loss else graph
-        return Surface(landscape_of(loss, self.axes), tuple(self.constants.items()), self.data.table if self.data else None)
+        return Surface(
+            landscape_of(loss, self.axes), tuple(self.constants.items()), self.data.table if self.data else None
+        )
 
     @property
     def convex(self) -> bool:
@@ -127,7 +134,11 @@ class Scene(Part):
         if not self.axes:
             with blame(source):
                 draft = read_formula(self.text, (*columns, *_MODEL_LETTERS) if self.data else (), tuple(self.constants))
-                if self.f and re.fullmatch(r"[\w\s'-]{3,}", self.f) and any(len(name) > 3 and name not in GREEK and name.isalpha() for name in draft.names):
+                if (
+                    self.f
+                    and re.fullmatch(r"[\w\s'-]{3,}", self.f)
+                    and any(len(name) > 3 and name not in GREEK and name.isalpha() for name in draft.names)
+                ):
                     raise unknown("unknown_surface", self.f.strip(), gallery.GALLERY, 0)
             dimension = len(self.start) or len(self.view) // 2 or None
             self._fill(axes=default_axes(draft, {*columns, *self.constants}, dimension, bool(self.data)))
@@ -169,7 +180,9 @@ class Scene(Part):
     def _choose_runs(self, forgiving: bool) -> None:
         rates, runs = cache(self.rates), self.runs
         if "runs" not in self.model_fields_set:
-            runs = tuple(Run(optimizer=name, params={"lr": OPTIMIZERS[name].suggested_rate(rates())}) for name in gallery.RACERS)
+            runs = tuple(
+                Run(optimizer=name, params={"lr": OPTIMIZERS[name].suggested_rate(rates())}) for name in gallery.RACERS
+            )
         completed = []
         for i, run in enumerate(runs):
             with blame(f"runs.{i}"):

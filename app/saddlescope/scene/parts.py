@@ -79,7 +79,10 @@ class Run(Part):
                 first = min(wanted.keys() - self.params.keys(), key=wanted.__getitem__)
                 raise InputError("missing_parameter", field="rule", position=wanted[first], name=first[:40])
             defaults[missing] = _USUAL_VALUES.get(missing, 0.5)
-        params = {key: (defaults | self.params)[key] for key in sorted(wanted, key=lambda key: (key != "lr", key == "eps", key))}
+        params = {
+            key: (defaults | self.params)[key]
+            for key in sorted(wanted, key=lambda key: (key != "lr", key == "eps", key))
+        }
         if name:
             OPTIMIZERS[name].check(params)
         if self.schedule is not None:
@@ -87,7 +90,7 @@ class Run(Part):
                 read_schedule(self.schedule)
                 if "lr" not in params:
                     raise InputError("needs_lr")
-        return Run.model_construct(**self.__dict__ | {"optimizer": name, "params": params})
+        return BaseModel.model_copy(self, update={"optimizer": name, "params": params})
 
 
 class Data(Part):
@@ -113,7 +116,11 @@ class Data(Part):
                 with blame("set"):
                     raise unknown("unknown_set", self.set, datasets.DATA_SETS)
             usual = datasets.DATA_SETS[self.set]
-            self._fill(rows=self.rows or usual.rows, noise=usual.noise if self.noise is None else self.noise, seed=self.seed or 0)
+            self._fill(
+                rows=self.rows or usual.rows,
+                noise=usual.noise if self.noise is None else self.noise,
+                seed=self.seed or 0,
+            )
         elif sources[0] and len(self.x or ()) != len(self.y or ()):
             raise InputError("unequal_columns", x=len(self.x or ()), y=len(self.y or ()))
         if self.standardize and not self.raw.x.std() > 1e-14 * abs(self.raw.x).max():

@@ -33,5 +33,8 @@ def read(model: type[M], values: object, forgiving: bool = False) -> M:
         raise error
     kind = re.sub("_(parsing|parsing_size|from_float)$", "_type", first["type"]).replace("string_too", "too")
     code = f"field_{kind}" if f"error.field_{kind}" in catalog("en") else "field_invalid"
-    limit = next((context[key] for key in ("max_length", "min_length", "le", "lt", "ge", "gt", "expected") if key in context), None)
+    limit = next(
+        (context[key] for key in ("max_length", "min_length", "le", "lt", "ge", "gt", "expected") if key in context),
+        None,
+    )
     raise InputError(code, field=field or None, name=field, limit=limit)

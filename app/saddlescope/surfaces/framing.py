@@ -71,7 +71,9 @@ def first_rates(surface: Surface, view: View, start: Point) -> tuple[float, ...]
     """For gd, momentum, rmsprop and adam: stable on the ground below the start, with steps that can be seen."""
     shape = surface.landscape
     points = np.vstack([start, lattice(view, 16 if surface.cost < 1e5 else 4)[1]])
-    loss, slope, *curvatures = surface.sample([shape.checked_loss, norm(shape.gradient), *eigen(shape.hessian)[0]], points)
+    loss, slope, *curvatures = surface.sample(
+        [shape.checked_loss, norm(shape.gradient), *eigen(shape.hessian)[0]], points
+    )
     below = ~(loss > loss[0]) & np.isfinite(loss)
 
     def typical_peak(values: Floats) -> float:

@@ -40,7 +40,12 @@ def _saddle_losses(surface: Surface, view: View) -> Floats:
         return np.empty(0)
     side = float(sides(view).min())
     ends = newton(surface, lattice(view, 14)[1], 12, 1e-9 * side)
-    found = (ends.step < 1e-6 * side) & (ends.eigenvalues[:, 0] < 0) & (ends.eigenvalues[:, 1] > 0) & within(view, ends.point)
+    found = (
+        (ends.step < 1e-6 * side)
+        & (ends.eigenvalues[:, 0] < 0)
+        & (ends.eigenvalues[:, 1] > 0)
+        & within(view, ends.point)
+    )
     distinct = np.unique(np.round(ends.point[found] / side, 4), axis=0, return_index=True)[1]
     return ends.loss[found][distinct] if len(distinct) <= MOST_SADDLES else np.empty(0)
 
@@ -48,4 +53,6 @@ def _saddle_losses(surface: Surface, view: View) -> Floats:
 @cached(lambda shaded: shaded[0].loss.nbytes + 20_000)
 def shaded_grid(surface: Surface, view: View, size: int) -> tuple[Grid, Levels]:
     grid = loss_grid(surface, view, size)
-    return grid, choose_levels(grid.loss if grid.y is not None else np.tile(grid.loss, (2, 1)), _saddle_losses(surface, view))
+    return grid, choose_levels(
+        grid.loss if grid.y is not None else np.tile(grid.loss, (2, 1)), _saddle_losses(surface, view)
+    )

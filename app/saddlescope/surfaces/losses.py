@@ -33,6 +33,7 @@ LOSSES: dict[LossName, Loss] = {
 
 MODELS = {
     "line": "w*x + b",
+    "logistic": "w*x + b",
     "network": "w2*w1*x",
     "tanh": "tanh(w*x + b)",
     "relu": "relu(w*x + b)",

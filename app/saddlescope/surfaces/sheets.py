@@ -7,7 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from charset_normalizer import from_bytes
 
@@ -49,9 +49,9 @@ def _workbook(content: bytes) -> Sheet:
         if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()) > WORKBOOK_MB << 20:
             raise InputError("workbook_too_large", limit=WORKBOOK_MB)
         sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
-        found = []
+        found: list[tuple[int, int, Any]] = []
         for sheet in [sheet for sheet in sheets if sheet.sheet_state == "visible"][:20]:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             numbers = sum(map(is_number, (c for row in islice(sheet.values, 30) for c in row[:100])))
             found.append((min(numbers, 6), -len(found), sheet))
         sheet = max(found)[2]
@@ -86,7 +86,9 @@ def read_sheet(content: bytes) -> Sheet:
         return _workbook(content)
     if max(content.count(b"\n"), content.count(b"\r")) > limits.ROWS + HEADROOM:
         raise InputError("table_too_large", rows=limits.ROWS, cells=MOST_CELLS)
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"], threshold=1.0).best()
+    decoded = from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"], threshold=1.0
+    ).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("not_a_table")
     try:

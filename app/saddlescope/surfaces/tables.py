@@ -53,7 +53,8 @@ def _numeric_columns(rows: Sequence[Row]) -> list[int]:
 
 def _header(rows: Sequence[Row], columns: list[int]) -> int | None:
     """The fullest row of words before the numbers begin. A title above it has fewer cells."""
-    candidates, numeric = [], 0
+    candidates: list[tuple[int, int, int]] = []
+    numeric = 0
     for i, row in enumerate(rows[:HEADROOM]):
         cells = [cell for column in columns if not is_missing(cell := _cell(row, column))]
         words = sum(not is_number(cell) for cell in cells)
@@ -100,7 +101,12 @@ def read_table(content: bytes, decimal: Mark | None = None) -> Table:
     header = _header(rows, columns)
     first = 0 if header is None else header + 1
     titles = () if header is None else rows[header]
-    names = {c: _shown(title) if (title := _cell(titles, c)) not in (None, "") else str(Message("table.column", number=c + 1)) for c in range(max(map(len, rows)))}
+    names = {
+        c: _shown(title)
+        if (title := _cell(titles, c)) not in (None, "")
+        else str(Message("table.column", number=c + 1))
+        for c in range(max(map(len, rows)))
+    }
     notes = [Message("table.sheet", name=_shown(sheet.name))] if sheet.name else []
     notes += [Message("table.title", count=header)] if header else []
     lines, rows = lines[first:], rows[first:]
@@ -124,7 +130,7 @@ def read_table(content: bytes, decimal: Mark | None = None) -> Table:
             numbers = np.array([as_number(cell, mark) for cell in cells], float)
         out[:] = numbers
     summary = [i for i in range(max(0, len(rows) - 3), len(rows)) if _is_total(rows[i])]
-    kept = ~np.isnan(values).all(axis=0)
+    kept = np.asarray(~np.isnan(values).all(axis=0))
     kept[summary] = False
     if not kept.any():
         raise InputError("no_numbers")
@@ -133,5 +139,7 @@ def read_table(content: bytes, decimal: Mark | None = None) -> Table:
     for out, column in zip(values, columns, strict=True):
         if odd := [i for i in np.flatnonzero(np.isnan(out) & kept) if not is_missing(_cell(rows[i], column))]:
             cell = _shown(rows[odd[0]][column])
-            notes.append(Message("table.odd_cells", count=len(odd), name=names[column], line=lines[odd[0]] + 1, cell=cell))
+            notes.append(
+                Message("table.odd_cells", count=len(odd), name=names[column], line=lines[odd[0]] + 1, cell=cell)
+            )
     return Table([Column(names[c], out[kept]) for c, out in zip(columns, values, strict=True)], notes)

@@ -45,7 +45,9 @@ class Asset:
 def _words(lang: Language) -> bytes:
     """What the page needs of one language."""
     token = language.set(lang)
-    text = {key: value for key, value in text_catalog(lang).items() if not key.startswith(("lesson.", "error.", "verdict."))}
+    text = {
+        key: value for key, value in text_catalog(lang).items() if not key.startswith(("lesson.", "error.", "verdict."))
+    }
     words = to_json({"text": text, "catalog": catalog(), "htmlLanguage": HTML_LANGUAGES[lang]})
     language.reset(token)
     return words
@@ -60,7 +62,9 @@ def static_files() -> tuple[str, dict[str, Asset]]:
     contents |= {f"words.{lang}.json": _words(lang) for lang in get_args(Language)}
     digest = hashlib.sha256(b"".join(name.encode() + content for name, content in contents.items())).hexdigest()[:12]
     types = mimetypes.MimeTypes()  # not the system's table, which on Windows may call JavaScript plain text
-    return digest, {name: Asset(content, types.guess_type(name)[0] or "text/plain") for name, content in contents.items()}
+    return digest, {
+        name: Asset(content, types.guess_type(name)[0] or "text/plain") for name, content in contents.items()
+    }
 
 
 @cache
@@ -68,6 +72,16 @@ def page(template: str, lang: Language) -> Asset:
     digest, files = static_files()
     setup = {"themes": THEMES, "config": CONFIG, "show": Display().model_dump(), "lang": lang, "mostRuns": limits.RUNS}
     html = Environment(loader=FileSystemLoader(_ROOT / "templates"), autoescape=True).get_template(template)
-    values = {"static": f"static/{digest}", "modules": [name for name in files if name.startswith("js/") and name.endswith(".js")]}
-    text = html.render(values, lang=lang, html_lang=HTML_LANGUAGES[lang], text=text_catalog(lang), setup=to_json(setup).decode(), api=describe_api)
+    values = {
+        "static": f"static/{digest}",
+        "modules": [name for name in files if name.startswith("js/") and name.endswith(".js")],
+    }
+    text = html.render(
+        values,
+        lang=lang,
+        html_lang=HTML_LANGUAGES[lang],
+        text=text_catalog(lang),
+        setup=to_json(setup).decode(),
+        api=describe_api,
+    )
     return Asset(text.encode(), "text/html")

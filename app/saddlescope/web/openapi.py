@@ -35,7 +35,10 @@ def _nullable_numbers(schema: Any) -> Any:
         return [_nullable_numbers(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    return {key: ["number", "null"] if (key, value) == ("type", "number") else _nullable_numbers(value) for key, value in schema.items()}
+    return {
+        key: ["number", "null"] if (key, value) == ("type", "number") else _nullable_numbers(value)
+        for key, value in schema.items()
+    }
 
 
 def _json(schema: Any) -> dict[str, Any]:
@@ -48,25 +51,56 @@ def describe_api() -> dict[str, Any]:
     for operation in OPERATIONS:
         types[operation.name] = inspect.signature(operation.function).return_annotation
         bases = (options_model(operation), Scene) if operation.takes_scene else (options_model(operation),)
-        types[f"{operation.name} body"] = create_model(f"{operation.name.title().replace('-', '')}Request", __base__=bases)
+        types[f"{operation.name} body"] = create_model(
+            f"{operation.name.title().replace('-', '')}Request", __base__=bases
+        )
     adapters = [(name, "validation", TypeAdapter(kind)) for name, kind in types.items()]
     found, shared = TypeAdapter.json_schemas(adapters, ref_template="#/components/schemas/{model}")  # type: ignore[arg-type]
     schemas = {name: schema for (name, _), schema in found.items()}
     inputs = ("Request", "Scene", "Run", "Data", "Display", "Swept")
-    components = {name: part if name.endswith(inputs) else _nullable_numbers(part) for name, part in shared["$defs"].items()}
-    meanings = {"400": "Not JSON", "409": "Send the rows again", "413": "Too large", "422": "Bad input", "503": "Busy: see Retry-After"}
+    components = {
+        name: part if name.endswith(inputs) else _nullable_numbers(part) for name, part in shared["$defs"].items()
+    }
+    meanings = {
+        "400": "Not JSON",
+        "409": "Send the rows again",
+        "413": "Too large",
+        "422": "Bad input",
+        "503": "Busy: see Retry-After",
+    }
     failures = {status: {"description": meaning} | _json(schemas["failure"]) for status, meaning in meanings.items()}
 
     def entry(name: str, function: Any, **more: Any) -> dict[str, Any]:
-        reply = {"content": {kind: {} for kind in MEDIA_TYPES.values()}} if types[name] is File else _json(schemas[name])
-        return {"operationId": name, "summary": inspect.getdoc(function), "responses": {"200": {"description": "OK"} | reply} | failures} | more
+        reply = (
+            {"content": {kind: {} for kind in MEDIA_TYPES.values()}} if types[name] is File else _json(schemas[name])
+        )
+        return {
+            "operationId": name,
+            "summary": inspect.getdoc(function),
+            "responses": {"200": {"description": "OK"} | reply} | failures,
+        } | more
 
-    paths: dict[str, Any] = {"/healthz": {"get": {"summary": "Whether the server is up.", "responses": {"200": {"description": "OK"}}}}}
+    paths: dict[str, Any] = {
+        "/healthz": {"get": {"summary": "Whether the server is up.", "responses": {"200": {"description": "OK"}}}}
+    }
     for operation in OPERATIONS:
-        body = {"requestBody": {"required": True} | _json(schemas[f"{operation.name} body"])} if operation.method == "POST" else {}
+        body = (
+            {"requestBody": {"required": True} | _json(schemas[f"{operation.name} body"])}
+            if operation.method == "POST"
+            else {}
+        )
         paths[f"/api/{operation.name}"] = {operation.method.lower(): entry(operation.name, operation.function, **body)}
-    upload = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+    upload = {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
     decimal = {"name": "decimal", "in": "query", "schema": {"enum": ["point", "comma"]}}
     paths["/api/table"] = {"post": entry("table", table, requestBody=upload, parameters=[decimal])}
     info = {"title": "Saddlescope", "version": version("saddlescope")}
-    return {"openapi": "3.1.0", "info": info, "servers": [{"url": "."}], "paths": paths, "components": {"schemas": components}}
+    return {
+        "openapi": "3.1.0",
+        "info": info,
+        "servers": [{"url": "."}],
+        "paths": paths,
+        "components": {"schemas": components},
+    }

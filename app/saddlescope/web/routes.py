@@ -78,7 +78,9 @@ class Api:
         finally:
             self._upload_room += size
 
-    def endpoint(self, lane: Lane, task: Callable[[bytes, Request], object]) -> Callable[[Request], Awaitable[Response]]:
+    def endpoint(
+        self, lane: Lane, task: Callable[[bytes, Request], object]
+    ) -> Callable[[Request], Awaitable[Response]]:
         async def answer(request: Request) -> Response:
             async with self._body(request) as body:
                 chosen = "heavy" if len(body) > BODY_MB << 20 else lane

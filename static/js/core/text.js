@@ -1,0 +1,42 @@
+// Words from the language's catalog, and numbers as people read and type them.
+
+import { state } from "./store.js";
+
+/** @param {string} key @param {Record<string, string | number>} [values] */
+export function t(key, values = {}) {
+  const { text } = state.words;
+  return (text[`page.${key}`] ?? text[key]).replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+}
+
+/** @param {Maybe | undefined} value */
+export function num(value, digits = 4) {
+  if (value == null || !Number.isFinite(value)) return "—";
+  const rounded = Number(value.toPrecision(digits));
+  const plain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 10 ** Math.max(6, digits));
+  return (plain ? String(rounded) : rounded.toExponential().replace("e+", "e")).replaceAll("-", "−");
+}
+
+/** @param {Maybe} value */
+export const count = (value) => value?.toLocaleString("en") ?? "—";
+
+/** @param {number} share */
+export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${num(100 * share, 3)}%`);
+
+/** A coordinate, with the digits that the view can tell apart. @param {number} value @param {number} axis */
+export function coordinate(value, axis) {
+  const side = state.scene.view[2 * axis + 1] - state.scene.view[2 * axis];
+  const digits = Math.ceil(Math.log10(Math.abs(value) / side) + 3);
+  return Math.abs(value) < 1e-12 * side ? "0" : num(value, Math.min(15, Math.max(digits, 3)));
+}
+
+/** @param {Point} point */
+export const place = (point) => (point.length > 1 ? `(${point.map(coordinate).join(", ")})` : coordinate(point[0], 0));
+
+/** Reads 1e-3, −2, ０．５, 0,5, 10,000 and 1/3. Anything else is NaN. @param {string} text */
+export function parseNumber(text) {
+  const plain = text.normalize("NFKC").replaceAll("−", "-").replaceAll("。", ".").trim();
+  const grouped = /^-?[1-9]\d{0,2}([, _]\d{3})+(\.\d*)?$/.test(plain);
+  const parts = (grouped ? plain.replace(/[, _]/g, "") : plain.replace(",", ".")).split("/");
+  const [top, bottom = 1] = parts.map((part) => (part.trim() ? Number(part) : NaN));
+  return parts.length > 2 ? NaN : top / bottom;
+}

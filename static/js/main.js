@@ -1,0 +1,85 @@
+// Start the page: read the link, then connect each view to its place.
+
+import { byId, mount } from "./core/dom.js";
+import { startQueries } from "./core/results.js";
+import { attempt, keepAddress, openLesson, openLink } from "./core/sharing.js";
+import { effect, set, state } from "./core/store.js";
+import { t } from "./core/text.js";
+import { listenToKeys } from "./keys.js";
+import { startGround } from "./plot/ground.js";
+import { startPanes } from "./plot/panes.js";
+import { startSpace } from "./plot/space.js";
+import { dialog } from "./views/dialogs.js";
+import { framePanel } from "./views/frame.js";
+import { header, notices, speak } from "./views/header.js";
+import { tabBody, tabFooter, tabs } from "./views/inspector.js";
+import { lessonCard } from "./views/lesson.js";
+import { runsPanel } from "./views/runs.js";
+import { variablesChart } from "./views/step.js";
+import { loadThumbnails, surfacePanel } from "./views/surface.js";
+import { charts, transport } from "./views/timeline.js";
+import { caption, toolbar } from "./views/toolbar.js";
+
+const dark = matchMedia("(prefers-color-scheme: dark)");
+
+function followTheme() {
+  let chosen = null;
+  try {
+    chosen = localStorage.getItem("theme");
+  } catch {
+    // a sandboxed frame has no storage
+  }
+  set({ theme: chosen === "dark" || chosen === "light" ? chosen : dark.matches ? "dark" : "light" });
+}
+
+async function openAddress() {
+  const keys = new URLSearchParams(location.search);
+  await attempt(() => openLink(location.search + location.hash));
+  if (!state.scene) await openLink("?").then(() => set({ notices: [t("link_damaged")] }));
+  const { lesson, page } = state.show;
+  if (lesson && !keys.has("v")) await attempt(() => openLesson(lesson, page));
+}
+
+dark.addEventListener("change", followTheme);
+followTheme();
+await speak(state.lang);
+mount("notices", notices);
+await openAddress();
+
+effect(() => {
+  const { embed, present } = state.show;
+  document.documentElement.dataset.theme = state.theme;
+  for (const [name, on] of Object.entries({ embed, present, charted: Boolean(state.lesson?.chart) }))
+    document.body.classList.toggle(name, on);
+  for (const id of ["rail", "inspector"]) byId(id).ariaLabel = t(id);
+});
+effect(() => {
+  const share = String(state.playhead / Math.max(1, state.scene.steps));
+  for (const id of ["charts", "tab-footer", "lesson-chart"]) byId(id).style.setProperty("--playhead", share);
+});
+startQueries();
+keepAddress();
+const views = {
+  header,
+  surface: surfacePanel,
+  runs: runsPanel,
+  frame: framePanel,
+  lesson: lessonCard,
+  toolbar,
+  caption,
+  transport,
+  charts,
+  tabs,
+  "tab-body": tabBody,
+  "tab-footer": tabFooter,
+  "lesson-chart": () => state.lesson?.chart && variablesChart(),
+  dialog,
+};
+for (const [id, view] of Object.entries(views)) mount(id, view);
+const resizing = new ResizeObserver(() => set({ viewport: state.viewport + 1 }));
+for (const id of ["plot", "lesson-chart"]) resizing.observe(byId(id));
+startGround();
+startSpace();
+startPanes();
+listenToKeys();
+loadThumbnails();

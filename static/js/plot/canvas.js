@@ -1,0 +1,178 @@
+// Drawing on a canvas in the units of a view.
+
+import { state, theme } from "../core/store.js";
+
+/** @typedef {CanvasRenderingContext2D} Context */
+/** @typedef {{c: Context, X: (x: number) => number, Y: (y: number) => number, box: Geometry}} Pen */
+
+const FAR = 1e5;
+
+/** A cleared context in CSS pixels. @param {HTMLCanvasElement} canvas */
+export function cleared(canvas) {
+  void state.viewport;
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const c = /** @type {Context} */ (canvas.getContext("2d"));
+  c.reset();
+  c.scale(devicePixelRatio, devicePixelRatio);
+  c.lineJoin = c.lineCap = "round";
+  return c;
+}
+
+/** @param {number} size */
+export const font = (size, weight = 400) =>
+  `${weight} ${size}px system-ui, "PingFang SC", "Microsoft YaHei", sans-serif`;
+
+/** Lines and type are heavier on a projector. */
+export const boldness = () => (state.show.present ? 1.6 : 1);
+
+/** A pen that draws only inside the box. @param {Context} c @param {Geometry} box @returns {Pen} */
+export function penFor(c, box, spill = 0) {
+  const [x0, x1, y0, y1] = box.view;
+  c.beginPath();
+  c.rect(box.left - spill, box.top - spill, box.width + 2 * spill, box.height + 2 * spill);
+  c.clip();
+  return {
+    c,
+    box,
+    X: (x) => box.left + ((x - x0) / (x1 - x0)) * box.width,
+    Y: (y) => box.top + ((y1 - y) / (y1 - y0)) * box.height,
+  };
+}
+
+/** The point of the view under a pointer. @param {Geometry} box @param {MouseEvent} event @param {Element} element */
+export function pointUnder({ left, top, width, height, view }, event, element) {
+  const origin = element.getBoundingClientRect();
+  const shares = [(event.clientX - origin.left - left) / width, 1 - (event.clientY - origin.top - top) / height];
+  return {
+    point: shares.map((share, i) => view[2 * i] + share * (view[2 * i + 1] - view[2 * i])),
+    inside: shares.every((share) => share >= 0 && share <= 1),
+  };
+}
+
+/**
+ * Trace a line through pixels, leaving out NaN and what is closer than a pixel. A canvas can't reach 1e100,
+ * so a far point is pulled in along its own direction.
+ * @param {Context} c @param {number} length @param {(i: number) => number} x @param {(i: number) => number} y
+ */
+export function polyline(c, length, x, y) {
+  c.beginPath();
+  let [lastX, lastY] = [NaN, NaN];
+  for (let i = 0; i < length; i++) {
+    const shrink = Math.min(1, FAR / Math.max(Math.abs(x(i)), Math.abs(y(i))));
+    const [px, py] = [x(i) * shrink, y(i) * shrink];
+    if (Math.abs(px - lastX) + Math.abs(py - lastY) < 1 && i < length - 1) continue;
+    if (Number.isNaN(lastX + lastY) || (shrink < 1 && Math.abs(lastX) + Math.abs(lastY) >= FAR)) c.moveTo(px, py);
+    else c.lineTo(px, py);
+    [lastX, lastY] = [px, py];
+  }
+}
+
+/** @param {Context} c @param {string} color @param {number} width @param {number[]} [dash] */
+export function stroke(c, color, width, dash = []) {
+  Object.assign(c, { strokeStyle: color, lineWidth: width }).setLineDash(dash);
+  c.stroke();
+}
+
+/** @param {Context} c @param {number[]} from @param {number[]} to */
+export function segment(c, from, to) {
+  polyline(
+    c,
+    2,
+    (i) => [from, to][i][0],
+    (i) => [from, to][i][1],
+  );
+}
+
+/** @param {Context} c @param {number} x @param {number} y @param {number} radius @param {string} [fill] */
+export function circle(c, x, y, radius, fill) {
+  c.beginPath();
+  c.arc(x, y, radius, 0, 2 * Math.PI);
+  if (fill) Object.assign(c, { fillStyle: fill }).fill();
+}
+
+/** @param {Context} c @param {number[]} from @param {number[]} to @param {string} color @param {number[]} [dash] */
+export function arrow(c, from, to, color, width = 2, dash) {
+  const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
+  const size = Math.min(2.5 + 3 * width, Math.hypot(to[0] - from[0], to[1] - from[1]) / 2);
+  segment(c, from, to);
+  stroke(c, color, width, dash);
+  const barb = (/** @type {number} */ i) => angle + (i - 1) * 0.45;
+  polyline(
+    c,
+    3,
+    (i) => to[0] - (i === 1 ? 0 : size) * Math.cos(barb(i)),
+    (i) => to[1] - (i === 1 ? 0 : size) * Math.sin(barb(i)),
+  );
+  stroke(c, color, width);
+}
+
+/** Text with a halo of the page's colour. @param {Context} c @param {string} text @param {number} x @param {number} y @param {string} color */
+export function label(c, text, x, y, color) {
+  Object.assign(c, { strokeStyle: `${theme().page}C8`, lineWidth: 3.5, fillStyle: color }).setLineDash([]);
+  c.strokeText(text, x, y);
+  c.fillText(text, x, y);
+}
+
+/** @param {string} hex */
+export const rgb = (hex) => [1, 3, 5].map((i) => parseInt(hex.slice(i, i + 2), 16));
+
+/** The colour a share of the way through some stops. @param {number[][]} stops @param {number} share */
+export function blend(stops, share) {
+  const position = Math.max(0, Math.min(share, 0.9999)) * (stops.length - 1);
+  const i = Math.floor(position);
+  return stops[i].map((part, k) => part + (stops[i + 1][k] - part) * (position - i));
+}
+
+/** A picture with one pixel for each cell. Row 0 is at the bottom. @param {number} columns @param {number} rows @param {(i: number, j: number) => number[]} color */
+export function raster(columns, rows, color) {
+  const image = new ImageData(columns, rows);
+  for (let j = 0; j < rows; j++) {
+    for (let i = 0; i < columns; i++) {
+      const [red, green, blue, alpha = 255] = color(i, j);
+      const at = 4 * ((rows - 1 - j) * columns + i);
+      [image.data[at], image.data[at + 1], image.data[at + 2], image.data[at + 3]] = [red, green, blue, alpha];
+    }
+  }
+  const canvas = Object.assign(document.createElement("canvas"), { width: columns, height: rows });
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
+  return canvas;
+}
+
+/** Draw a raster whose outer cells are centred on the edges of `view`. @param {Pen} pen @param {HTMLCanvasElement} image @param {number[]} view */
+export function stretch({ c, X, Y }, image, [x0, x1, y0, y1]) {
+  const [width, height] = [X(x1) - X(x0), Y(y0) - Y(y1)];
+  const [cellWidth, cellHeight] = [width / (image.width - 1), image.height > 1 ? height / (image.height - 1) : 0];
+  c.imageSmoothingEnabled = false;
+  c.drawImage(image, X(x0) - cellWidth / 2, Y(y1) - cellHeight / 2, width + cellWidth, height + cellHeight);
+}
+
+/** Trace contour lines of a grid over `view`, by marching squares. @param {Pen} pen @param {Maybe[][]} grid @param {number[]} levels @param {number[]} view */
+export function isolines({ c, X, Y }, grid, levels, [x0, x1, y0, y1]) {
+  const corners = [
+    [0, 0],
+    [1, 0],
+    [1, 1],
+    [0, 1],
+  ];
+  c.beginPath();
+  for (let j = 0; j < grid.length - 1; j++) {
+    for (let i = 0; i < grid[j].length - 1; i++) {
+      const heights = corners.map(([di, dj]) => grid[j + dj][i + di] ?? NaN);
+      const [low, high] = [Math.min(...heights), Math.max(...heights)];
+      for (const level of levels.filter((value) => value > low && value <= high)) {
+        let down = false;
+        corners.forEach((from, k) => {
+          const [to, a, b] = [corners[(k + 1) % 4], heights[k], heights[(k + 1) % 4]];
+          if (a < level === b < level) return;
+          const [u, v] = from.map((part, axis) => part + ((to[axis] - part) * (level - a)) / (b - a));
+          c[down ? "lineTo" : "moveTo"](
+            X(x0 + ((x1 - x0) * (i + u)) / (grid[j].length - 1)),
+            Y(y0 + ((y1 - y0) * (j + v)) / (grid.length - 1)),
+          );
+          down = !down;
+        });
+      }
+    }
+  }
+}

@@ -1,0 +1,139 @@
+// The Plotly figure under the canvases. It owns the contours, the axes, panning and zooming.
+
+import { byId } from "../core/dom.js";
+import { edit } from "../core/editing.js";
+import { effect, set, setup, state, theme } from "../core/store.js";
+
+/** @typedef {HTMLElement & {on: Function, layout: any}} PlotElement */
+
+export const showsMap = () =>
+  state.show.map === "basins" || (state.show.layers.includes("curvature") && state.scene.axes.length === 2);
+
+/** Both axes get one scale, so that paths cross contours at right angles, unless the sides differ greatly. @param {HTMLElement} pane @param {number[]} view @returns {Geometry} */
+function fitted(pane, view) {
+  const [left, right, top, bottom] = [48, pane.clientWidth > 520 && state.scene.axes.length === 2 ? 66 : 10, 9, 38];
+  const [across, down] = [
+    Math.max(40, pane.clientWidth - left - right),
+    Math.max(40, pane.clientHeight - top - bottom),
+  ];
+  const aspect = (view[1] - view[0]) / (view[3] - view[2]);
+  const equal = state.scene.axes.length === 2 && aspect > 1 / 3 && aspect < 3;
+  const width = Math.round(equal ? Math.min(across, down * aspect) : across);
+  const height = Math.round(equal ? width / aspect : down);
+  return {
+    left: left + Math.round((across - width) / 2),
+    top: top + Math.round((down - height) / 2),
+    width,
+    height,
+    view,
+  };
+}
+
+/** @param {HTMLElement} element @param {Figure} ground @param {Geometry} box @param {boolean} still */
+function draw(element, ground, box, still) {
+  const {
+    data: [trace],
+    layout,
+  } = ground;
+  const [width, height] = [element.clientWidth, element.clientHeight];
+  const margin = {
+    l: box.left,
+    t: box.top,
+    r: width - box.left - box.width,
+    b: height - box.top - box.height,
+    pad: 0,
+    autoexpand: false,
+  };
+  const strong = state.show.present || showsMap();
+  const look = trace.contours && {
+    contours: { ...trace.contours, coloring: showsMap() ? "none" : "fill" },
+    line: strong
+      ? { color: state.show.present ? theme().muted : `${theme().mark}55`, width: state.show.present ? 1.1 : 0.7 }
+      : trace.line,
+    showscale: trace.showscale && margin.r > 50 && !showsMap(),
+  };
+  const axes = {
+    xaxis: { ...layout.xaxis, range: box.view.slice(0, 2) },
+    yaxis: { ...layout.yaxis, range: box.view.slice(2) },
+  };
+  const font = { ...layout.font, size: state.show.present ? 15 : 11.5 };
+  const config = {
+    ...setup.config,
+    displayModeBar: false,
+    scrollZoom: !state.show.embed,
+    doubleClick: false,
+    showTips: false,
+    showAxisDragHandles: false,
+    staticPlot: still,
+  };
+  return Plotly.react(
+    element,
+    [{ ...trace, ...look }],
+    { ...layout, ...axes, font, width, height, margin, dragmode: "pan", hovermode: false, showlegend: false },
+    config,
+  );
+}
+
+/** @param {Record<string, number>} change */
+function viewAfter(change) {
+  const view = state.geometry?.view ?? [];
+  return ["xaxis.range[0]", "xaxis.range[1]", "yaxis.range[0]", "yaxis.range[1]"].map(
+    (key, i) => change[key] ?? view[i],
+  );
+}
+
+/** Drop the digits that no pixel shows, and refuse a view that doubles can't resolve. @param {number[]} view */
+export function setView(view) {
+  const own = view.slice(0, state.scene.view.length);
+  const side = (/** @type {number} */ i) => own[i | 1] - own[i & 2];
+  const usable = own.every((edge, i) => side(i) > Math.max(1e-90, 1e-10 * Math.abs(edge)) && Math.abs(edge) < 1e99);
+  edit({ view: usable ? own.map((edge, i) => tidy(edge, side(i) / 10)) : [...state.scene.view] }, "view");
+}
+
+/** @param {number} value @param {number} side */
+export function tidy(value, side) {
+  const digits = Math.ceil(Math.log10(Math.abs(value))) - Math.floor(Math.log10(side / 500));
+  return digits < 1 ? 0 : Number(value.toPrecision(Math.min(17, digits)));
+}
+
+export function startGround() {
+  const element = /** @type {PlotElement} */ (byId("ground"));
+  let [listening, drawn] = [false, /** @type {unknown[]} */ ([])];
+  effect(() => {
+    const { ground, scene, show } = state;
+    const twin = show.map === "basins" && show.versus !== null && show.plot === "flat";
+    byId("twin").hidden = !twin;
+    if (
+      !ground ||
+      ground.layout.scene ||
+      show.plot !== "flat" ||
+      (ground.data[0].type === "contour") !== (scene.axes.length === 2)
+    )
+      return;
+    const inputs = [
+      ground,
+      state.viewport,
+      twin,
+      show.present,
+      showsMap(),
+      state.geometry && ground.asked.view !== scene.view && scene.view,
+    ];
+    if (inputs.every((input, i) => input === drawn[i]) || !element.clientWidth) return;
+    drawn = inputs;
+    const box = fitted(element, scene.axes.length === 2 ? scene.view : [...scene.view, ...ground.layout.yaxis.range]);
+    set({ geometry: box });
+    draw(element, ground, box, false);
+    if (twin) draw(byId("twin-ground"), ground, box, true);
+    if (listening) return;
+    listening = true;
+    element.on(
+      "plotly_relayouting",
+      (/** @type {Record<string, number>} */ change) =>
+        state.geometry && set({ geometry: { ...state.geometry, view: viewAfter(change) }, pointer: null }),
+    );
+    element.on(
+      "plotly_relayout",
+      (/** @type {Record<string, number>} */ change) => "xaxis.range[0]" in change && setView(viewAfter(change)),
+    );
+  });
+}

@@ -1,0 +1,109 @@
+// The 3D view. An update costs Plotly about 50 ms and would undo a turn in progress, so updates are
+// throttled and carry the live camera.
+
+import { byId } from "../core/dom.js";
+import { entryAt, shownRuns } from "../core/runs.js";
+import { effect, set, setup, state, theme } from "../core/store.js";
+
+const SYMBOLS = { minimum: "circle", saddle: "x", maximum: "square-open", unknown: "diamond-open" };
+const PAUSE = 90;
+
+/** @param {number} floor */
+function traces(floor) {
+  const [x0, x1, y0, y1] = state.scene.view;
+  const near = (/** @type {number} */ value, low = 0, high = 0) =>
+    Math.abs(value - low) < 100 * (high - low) ? value : null;
+  const runs = shownRuns().map(({ path, color }) => {
+    const known = path.loss.slice(0, entryAt(path.loss_steps, path.loss.length, state.playhead) + 1);
+    const entries = known.map((_, i) => entryAt(path.steps, path.x.length, path.loss_steps?.[i] ?? i));
+    const place = {
+      x: entries.map((i) => near(path.x[i], x0, x1)),
+      y: entries.map((i) => near(path.y?.[i] ?? 0, y0, y1)),
+    };
+    const marker = {
+      color,
+      size: known.map((_, i) => (i === known.length - 1 ? 14 : 4)),
+      opacity: 1,
+      line: { width: 0 },
+    };
+    return {
+      ...place,
+      z: known.map((loss) => (loss === null ? null : loss - floor)),
+      mode: "lines+markers",
+      line: { color, width: 6 },
+      marker,
+    };
+  });
+  const { points = [], curves = [] } = state.critical ?? {};
+  const symbol = points.map(({ kind }) => SYMBOLS[state.show.exercise ? "unknown" : kind]);
+  const marker = {
+    color: theme().mark,
+    symbol,
+    size: symbol.map((name) => (name === "x" ? 4 : 9) / (points.length > 60 ? 2 : 1)),
+    line: { width: 0 },
+  };
+  const marks = {
+    x: points.map((p) => p.x),
+    y: points.map((p) => p.y),
+    z: points.map((p) => (p.loss ?? 0) - floor),
+    mode: "markers",
+    marker,
+  };
+  const lines = curves.slice(0, 20).map(({ x, y, loss }) => ({
+    x,
+    y,
+    z: x.map(() => loss - floor),
+    mode: "lines",
+    line: { color: theme().mark, width: 4 },
+  }));
+  return [...runs, marks, ...lines].map((trace) => ({ type: "scatter3d", hoverinfo: "skip", ...trace }));
+}
+
+export function startSpace() {
+  const element = /** @type {HTMLElement & {_fullLayout?: any}} */ (byId("space"));
+  const liveCamera = () => element._fullLayout?.scene?._scene?.getCamera();
+  /** @type {(() => Promise<unknown>) | null} */
+  let pending = null;
+  let busy = false;
+
+  async function update() {
+    if (busy || !pending) return;
+    const job = pending;
+    [busy, pending] = [true, null];
+    const began = performance.now();
+    await job();
+    setTimeout(
+      () => {
+        busy = false;
+        update();
+      },
+      Math.max(PAUSE, performance.now() - began),
+    );
+  }
+
+  for (const type of ["pointerup", "wheel"])
+    element.addEventListener(type, () => set({ camera: liveCamera() }), { passive: true, capture: true });
+  effect(() => {
+    const { ground, show } = state;
+    element.hidden = show.plot === "flat";
+    byId("panes").hidden = !element.hidden;
+    if (element.hidden || !ground?.layout.scene) return;
+    void state.viewport;
+    const data = [ground.data[0], ...traces(ground.layout.meta.floor)];
+    pending = () => {
+      const scene = { ...ground.layout.scene, camera: liveCamera() ?? ground.layout.scene.camera };
+      const size = {
+        width: element.clientWidth || 100,
+        height: element.clientHeight || 100,
+        margin: { l: 0, r: 0, t: 0, b: 0 },
+      };
+      return Plotly.react(
+        element,
+        data,
+        { ...ground.layout, ...size, scene, showlegend: false },
+        { ...setup.config, displayModeBar: false },
+      );
+    };
+    update();
+  });
+}

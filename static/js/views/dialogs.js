@@ -1,0 +1,101 @@
+// What opens over the page: the gallery, a table, the steps, batch sizes and the QR code.
+
+import { byId, h } from "../core/dom.js";
+import { choose } from "../core/editing.js";
+import { ask } from "../core/server.js";
+import { addressOf } from "../core/sharing.js";
+import { set, state } from "../core/store.js";
+import { t } from "../core/text.js";
+import { iconButton } from "./controls.js";
+import { sizesDialog } from "./sizes.js";
+import { stepsTable } from "./step.js";
+import { thumbnail } from "./surface.js";
+import { uploadDialog } from "./upload.js";
+
+function gallery() {
+  const { surfaces, data_sets } = state.words.catalog;
+  const tile = (/** @type {Item} */ { name, title, about }, /** @type {SceneChange} */ source) =>
+    h(
+      "button.tile",
+      {
+        "data-name": name,
+        "aria-current": state.scene.f === name,
+        onclick: () => {
+          set({ dialog: null });
+          choose(source);
+        },
+      },
+      source.f && thumbnail(name),
+      h("span", null, h("b", null, title), h("small", null, about)),
+    );
+  const own = h(
+    "button.tile",
+    { onclick: () => set({ dialog: "upload" }) },
+    h("span", null, h("b", null, `${t("own_table")}…`), h("small", null, t("upload_help"))),
+  );
+  const groups = [...Map.groupBy(surfaces, ({ group }) => group)].map(([group, items]) => [
+    h("h3", null, t(`group.${group}`)),
+    h(
+      "div.tiles",
+      null,
+      items.map((item) => tile(item, { f: item.name })),
+    ),
+  ]);
+  return groups.toSpliced(2, 0, [
+    h("h3", null, t("from_data")),
+    h(
+      "div.tiles",
+      null,
+      data_sets.map((item) => tile(item, { data: { set: item.name } })),
+      own,
+    ),
+  ]);
+}
+
+export async function openQr() {
+  const address = await addressOf({ present: false });
+  set({ qr: { address, ...(await ask("qr", { link: address })) }, dialog: "qr" });
+}
+
+function qrCode() {
+  const { address = "", rows = [] } = state.qr ?? {};
+  const modules = rows.flatMap((line, y) =>
+    [...line.matchAll(/1+/g)].map((run) => `M${run.index + 4} ${y + 4}h${run[0].length}v1h-${run[0].length}z`),
+  );
+  const local = /^(localhost|127\.|0\.0\.0\.0|\[::1?\])|\.localhost$/.test(location.hostname);
+  return [
+    local && h("p.problem", null, t("qr_local")),
+    h(
+      "svg.qr",
+      { viewBox: `0 0 ${rows.length + 8} ${rows.length + 8}`, role: "img", "aria-label": address },
+      h("path", { d: modules.join("") }),
+    ),
+  ];
+}
+
+/** @type {Record<string, [string, () => Child]>} */
+const DIALOGS = {
+  gallery: ["choose_surface", gallery],
+  upload: ["own_table", uploadDialog],
+  steps: ["all_steps", stepsTable],
+  sizes: ["compare_sizes", sizesDialog],
+  qr: ["qr_code", qrCode],
+};
+
+export function dialog() {
+  const element = /** @type {HTMLDialogElement} */ (byId("dialog"));
+  const close = () => set({ dialog: null });
+  if (!state.dialog) return void element.close();
+  const [title, view] = DIALOGS[state.dialog];
+  Object.assign(element, {
+    className: state.dialog,
+    onclose: () => element.open || close(),
+    onpointerdown: (/** @type {Event} */ event) => void (event.target === element && close()),
+  });
+  return h(
+    "div",
+    { key: state.dialog, after: () => element.open || element.showModal() },
+    h("div.heading", null, h("h2", { id: "dialog-title" }, t(title)), iconButton("close", t("close"), close)),
+    view(),
+  );
+}

@@ -1,0 +1,137 @@
+// The rows, each run's curve at the playhead, and the residuals. Rows can be added, dragged and deleted.
+
+import { h } from "../core/dom.js";
+import { edit } from "../core/editing.js";
+import { runColor, shownRuns } from "../core/runs.js";
+import { set, state, theme } from "../core/store.js";
+import { count, t } from "../core/text.js";
+import { circle, pointUnder, segment, stroke } from "../plot/canvas.js";
+import { chart, chartBox, scaleOf } from "../plot/chart.js";
+import { tidy } from "../plot/ground.js";
+import { button, canvas, status } from "./controls.js";
+import { runChooser } from "./step.js";
+
+const CURVE_POINTS = 81;
+/** The axes hold still while a row is dragged. @type {{row: number, scales: import("../plot/chart.js").Scale[]} | null} */
+let held = null;
+
+/** @param {Summary} summary */
+function rowsOf(summary) {
+  const { x, y } = state.scene.data ?? {};
+  return x && y && summary.rows === summary.x.length ? { x, y } : summary;
+}
+
+/** @param {Summary} summary */
+const scales = (summary) =>
+  held?.scales ?? [scaleOf(rowsOf(summary).x, { margin: 0.1 }), scaleOf(rowsOf(summary).y, { margin: 0.25 })];
+
+/** @param {HTMLCanvasElement} element @param {Summary} summary */
+function paint(element, summary) {
+  const [xScale, yScale] = scales(summary);
+  const { c, X, Y, line } = chart(element, xScale, yScale);
+  const { x, y } = rowsOf(summary);
+  const { curves = [], asked } = state.fit ?? {};
+  const raw = (/** @type {number} */ value) =>
+    state.scene.data?.standardize ? value * summary.deviation + summary.mean : value;
+  const inputs = asked?.x.map(raw) ?? [];
+  const runs = shownRuns();
+  const own =
+    curves[
+      state.pointer && curves.length > runs.length
+        ? runs.length
+        : runs.findIndex(({ index }) => index === state.show.focus)
+    ];
+  const color = state.pointer ? theme().muted : runColor(state.show.focus);
+  own?.slice(CURVE_POINTS, CURVE_POINTS + y.length).forEach((prediction, i) => {
+    segment(c, [X(x[i]), Y(y[i])], [X(x[i]), Y(prediction ?? NaN)]);
+    stroke(c, `${color}44`, 1);
+  });
+  x.forEach((value, i) => {
+    circle(c, X(value), Y(y[i]), x.length > 100 ? 1.6 : 3.2, theme().muted);
+  });
+  curves.forEach((curve, i) => {
+    line(inputs, curve.slice(0, CURVE_POINTS), runs[i]?.color ?? theme().muted, 2, runs[i] ? [] : [5, 4]);
+  });
+  state.batch?.x.forEach((value, i) => {
+    circle(c, X(raw(value)), Y(state.batch?.y[i] ?? NaN), 5.5);
+    stroke(c, runColor(state.show.focus), 1.8);
+  });
+}
+
+/** @param {Summary} summary */
+function editing(summary) {
+  /** @param {number[]} x @param {number[]} y */
+  const change = (x, y) =>
+    edit({ data: { x, y, names: state.scene.data?.names, standardize: state.scene.data?.standardize } }, "rows");
+  const locate = (/** @type {MouseEvent & {currentTarget: Element}} */ event) => {
+    const [xScale, yScale] = scales(summary);
+    const box = chartBox(event.currentTarget, xScale, yScale);
+    const { point, inside } = pointUnder(box, event, event.currentTarget);
+    const sides = [xScale, yScale].map(({ low, high }) => high - low);
+    const { x, y } = rowsOf(summary);
+    const gaps = x.map((value, i) =>
+      Math.hypot(((value - point[0]) * box.width) / sides[0], ((y[i] - point[1]) * box.height) / sides[1]),
+    );
+    const [px, py] = point.map((value, i) => tidy(value, sides[i]));
+    return {
+      x,
+      y,
+      px,
+      py: state.scene.loss === "cross_entropy" ? Number(py > 0.5) : py,
+      inside,
+      row: gaps.findIndex((gap) => gap < 9 && gap === Math.min(...gaps)),
+    };
+  };
+  const remove = (/** @type {MouseEvent & {currentTarget: Element}} */ event) => {
+    const { x, y, row } = locate(event);
+    event.preventDefault();
+    if (row >= 0 && x.length > 2) change(x.toSpliced(row, 1), y.toSpliced(row, 1));
+  };
+  return {
+    onpointerdown(/** @type {PointerEvent & {currentTarget: Element}} */ event) {
+      const { x, y, px, py, row, inside } = locate(event);
+      if (event.button || !inside) return;
+      held = { row: row < 0 ? x.length : row, scales: scales(summary) };
+      event.currentTarget.setPointerCapture(event.pointerId);
+      set({ dragging: true, reshaping: true });
+      if (row < 0) change([...x, px], [...y, py]);
+    },
+    onpointermove(/** @type {PointerEvent & {currentTarget: Element}} */ event) {
+      const { x, y, px, py } = locate(event);
+      if (held && (event.movementX || event.movementY || event.pointerType !== "mouse"))
+        change(x.with(held.row, px), y.with(held.row, py));
+    },
+    onlostpointercapture: () => {
+      held = null;
+      set({ dragging: false, reshaping: false });
+    },
+    ondblclick: remove,
+    oncontextmenu: remove,
+  };
+}
+
+export function fitTab() {
+  const { summary } = state;
+  if (!summary) return status("summary");
+  const [x, y] = state.scene.data?.names ?? ["x", "y"];
+  const whole = summary.rows === summary.x.length;
+  void state.dragging;
+  return [
+    h("h2", null, t("fit_of", { x, y })),
+    canvas(t("tab_fit"), (element) => paint(element, summary), {
+      id: "fit",
+      class: "tall",
+      ...(whole ? editing(summary) : {}),
+    }),
+    h(
+      "p.note",
+      null,
+      whole ? t("fit_help") : t("fit_sample", { shown: count(summary.x.length), rows: count(summary.rows) }),
+    ),
+    state.scene.runs.length > 0 && [
+      h("div.row", null, h("span.name", null, t("residuals")), runChooser()),
+      state.batch && h("p.note", null, t("batch_help", { count: count(state.batch.size), epoch: state.batch.epoch })),
+      button(t("compare_sizes"), () => set({ dialog: "sizes" })),
+    ],
+  ];
+}

@@ -1,0 +1,105 @@
+// The top bar: lessons, undo, sharing, theme and language.
+
+import { h } from "../core/dom.js";
+import { canRedo, canUndo, redescribe, redo, undo } from "../core/editing.js";
+import { currentStep } from "../core/playback.js";
+import { addressOf, attempt, copy, exported, openLesson, saveExport, savePicture, saveScene } from "../core/sharing.js";
+import { set, show, state } from "../core/store.js";
+import { t } from "../core/text.js";
+import { backdrop } from "../plot/panes.js";
+import { button, iconButton, menu } from "./controls.js";
+import { openQr } from "./dialogs.js";
+import { pickFile } from "./upload.js";
+
+/** @param {string} lang */
+export async function speak(lang) {
+  const words = await (await fetch(new URL(`../../words.${lang}.json`, import.meta.url))).json();
+  set({ words, lang });
+  document.documentElement.lang = words.htmlLanguage;
+  document.title = t("title");
+  if (state.scene) await redescribe();
+}
+
+function switchTheme() {
+  const theme = state.theme === "dark" ? "light" : "dark";
+  set({ theme });
+  localStorage.setItem("theme", theme);
+}
+
+/** @param {string} text @param {() => Promise<unknown>} action */
+const item = (text, action) => button(text, () => attempt(action));
+
+async function copyEmbed() {
+  const frame = Object.assign(document.createElement("iframe"), {
+    src: await addressOf({ embed: true }),
+    width: "800",
+    height: "600",
+    title: "Saddlescope",
+  });
+  await copy(frame.outerHTML, t("copied"));
+}
+
+function shareMenu() {
+  const exercise = () => addressOf({ exercise: true, step: currentStep() < state.scene.steps ? currentStep() : 0 });
+  return menu(
+    "share-menu",
+    t("export"),
+    item(t("save_png"), () => savePicture("png", backdrop())),
+    item(t("save_svg"), () => savePicture("svg", backdrop())),
+    item(t("save_html"), () => saveExport("html")),
+    item(t("save_csv"), () => saveExport("csv")),
+    item(t("copy_pytorch"), async () => copy(await (await exported("py")).text(), t("copied"))),
+    h("hr"),
+    button(t("save_scene"), saveScene),
+    button(t("open_scene"), pickFile),
+    h("hr"),
+    item(t("copy_exercise"), async () => copy(await exercise(), t("link_copied"))),
+    item(t("copy_embed"), copyEmbed),
+    item(t("qr_code"), openQr),
+    button(t("present"), () => show({ present: true })),
+  );
+}
+
+export function header() {
+  const lessons = state.words.catalog.lessons.map(({ name, title, about }, i) =>
+    button(`${i + 1}. ${title}`, () => attempt(() => openLesson(name, 1)), { title: about }),
+  );
+  const other = state.lang === "zh" ? { lang: "en", name: "English" } : { lang: "zh", name: "中文" };
+  return [
+    h("h1", null, "Saddlescope"),
+    h("p.tagline", null, t("tagline")),
+    h(
+      "div.actions",
+      null,
+      menu("lesson-menu", t("lessons"), lessons),
+      iconButton("undo", t("undo"), undo, { disabled: !canUndo() }),
+      iconButton("redo", t("redo"), redo, { disabled: !canRedo() }),
+      iconButton("theme", t("switch_theme"), switchTheme),
+      button(other.name, () => speak(other.lang), { class: "quiet", lang: other.lang }),
+      shareMenu(),
+      button(t("copy_link"), () => attempt(async () => copy(await addressOf(), t("link_copied"))), {
+        class: "primary",
+      }),
+    ),
+  ];
+}
+
+export function notices() {
+  const failure = state.failures.paths ?? state.failures.ground ?? state.failures.critical ?? state.failures.link;
+  return [
+    state.offline && h("div.notice", { role: "alert" }, t("offline")),
+    failure && h("div.notice", { role: "alert" }, failure.message),
+    state.notices.length > 0 &&
+      h(
+        "div.notice",
+        { role: "alert" },
+        h(
+          "div",
+          null,
+          state.notices.map((text) => h("p", null, text)),
+        ),
+        iconButton("close", t("close"), () => set({ notices: [] })),
+      ),
+    h("div", { role: "status" }, state.toast && h("div.toast", null, state.toast)),
+  ];
+}

@@ -1,0 +1,230 @@
+// Every start at once, every setting at once, and a fair race.
+
+import { h } from "../core/dom.js";
+import { edit, withParams } from "../core/editing.js";
+import { rewind } from "../core/playback.js";
+import { placeOf, runColor } from "../core/runs.js";
+import { set, show, state, theme } from "../core/store.js";
+import { count, num, percent, place, t } from "../core/text.js";
+import { blend, circle, pointUnder, raster, rgb, stretch, stroke } from "../plot/canvas.js";
+import { chart, chartBox } from "../plot/chart.js";
+import { failedColor, targetColors, unsettledColor } from "../plot/maps.js";
+import { button, canvas, mark, row, segments, select, status, swatch, table } from "./controls.js";
+import { runChooser } from "./step.js";
+
+const LISTED = 8;
+const RAMP = ["#FDE725", "#5EC962", "#21918C", "#3B528B"];
+
+/** @param {{shrunk: boolean, x: number[]} | null} map @param {keyof Results} name */
+const shrinkNote = (map, name) =>
+  map?.shrunk && !state.progress[name] && h("p.note", null, t("map_shrunk", { side: map.x.length }));
+
+/** @param {"basins" | "rival"} name */
+function basinLegend(name) {
+  const basins = state[name];
+  if (!basins) return status(name);
+  const colors = targetColors(basins);
+  const groups = [...Map.groupBy(basins.targets, ({ group }) => group)].map(([first, members]) => ({
+    first,
+    curve: members.length > 1,
+    share: members.reduce((sum, { share }) => sum + share, 0),
+  }));
+  groups.sort((a, b) => b.share - a.share);
+  const rows = groups
+    .slice(0, LISTED)
+    .filter(({ share }) => share)
+    .map(({ first, curve, share }) => {
+      const target = basins.targets[first];
+      return [
+        [swatch(colors[first]), mark(target.kind), curve ? t(`curve.${target.kind}`) : place(placeOf(target))],
+        num(Math.abs(target.loss) < 1e-20 ? 0 : target.loss, 3),
+        percent(share),
+      ];
+    });
+  const rest = groups.slice(LISTED);
+  if (rest.length)
+    rows.push([
+      t("other_targets", { count: count(rest.length) }),
+      "",
+      percent(rest.reduce((sum, { share }) => sum + share, 0)),
+    ]);
+  rows.push(
+    [[swatch(unsettledColor()), t("never_settles")], "", percent(basins.unsettled)],
+    [[swatch(failedColor()), t("diverges")], "", percent(basins.failed)],
+  );
+  return [status(name), table([t("ends_at"), t("loss"), t("share")], rows), shrinkNote(basins, name)];
+}
+
+function basinsSection() {
+  const { versus } = state.show;
+  const others = [["", t("none")], ...state.info.runs.map(({ title }, i) => [i, title])];
+  return [
+    h("p.note", null, t("basins_help")),
+    row(t("run"), runChooser()),
+    h("div", { id: "basin-legend" }, basinLegend("basins")),
+    row(
+      t("beside"),
+      select(t("beside"), versus ?? "", others, (choice) => show({ versus: choice ? Number(choice) : null })),
+    ),
+    versus !== null && basinLegend("rival"),
+  ];
+}
+
+/** @param {Sweep} sweep */
+function sweepChart(sweep) {
+  const [across, up = { name: "", low: 0, high: 1, log: false }] = sweep.over;
+  const bySteps = state.show.shade === "steps";
+  const values = bySteps ? sweep.steps : sweep.loss;
+  const sorted = Float64Array.from(values.flat().filter((value) => value !== null)).sort();
+  const marks = Array.from({ length: 33 }, (_, i) => sorted[Math.floor(((sorted.length - 1) * i) / 32)]);
+  const ramp = marks.map((_, i) => blend(RAMP.map(rgb), i / 32));
+  const [never, lost] = [unsettledColor(), failedColor()].map(rgb);
+  const paint = (/** @type {HTMLCanvasElement} */ element) => {
+    const { c, X, Y, box, flat } = chart(element, across, up);
+    const color = (/** @type {number} */ i, /** @type {number} */ j) =>
+      sweep.diverged[j][i] ? lost : (ramp[marks.findIndex((edge) => (values[j][i] ?? NaN) <= edge)] ?? never);
+    stretch(flat, raster(sweep.x.length, values.length, color), box.view);
+    const { params } = state.scene.runs[state.show.focus];
+    circle(c, X(params[across.name]), Y(params[up.name] ?? 0.5), 5, theme().page);
+    stroke(c, theme().mark, 2);
+  };
+  const cell = (/** @type {MouseEvent & {currentTarget: HTMLElement}} */ event) => {
+    const { point } = pointUnder(
+      { ...chartBox(event.currentTarget, across, up), view: [0, sweep.x.length - 1, 0, values.length - 1] },
+      event,
+      event.currentTarget,
+    );
+    const [i, j] = point.map((index, k) => Math.max(0, Math.min(Math.round(index), (k ? values : sweep.x).length - 1)));
+    return { i, j, params: { [across.name]: sweep.x[i], ...(sweep.y ? { [up.name]: sweep.y[j] } : {}) } };
+  };
+  const onpointermove = (/** @type {MouseEvent & {currentTarget: HTMLElement}} */ event) => {
+    const { i, j, params } = cell(event);
+    const outcome = sweep.diverged[j][i]
+      ? t("diverges")
+      : `${t("loss_is")} ${num(sweep.loss[j][i], 3)}, ${t("steps")} ${count(sweep.steps[j][i])}`;
+    event.currentTarget.title = `${Object.entries(params)
+      .map(([name, value]) => `${name} ${num(value, 3)}`)
+      .join(", ")}: ${outcome}`;
+  };
+  const onclick = (/** @type {any} */ event) => edit(withParams(state.show.focus, cell(event).params));
+  return [
+    canvas(t("sweep"), paint, { id: "sweep", class: sweep.y ? "tall" : "low", onclick, onpointermove }),
+    h(
+      "div.ramp",
+      { style: `border-image-source: linear-gradient(to right, ${RAMP.join()})` },
+      [0, 16, 32].map((i) => h("span", null, num(marks[i], 3))),
+    ),
+    h(
+      "p.note.keys",
+      null,
+      bySteps && [swatch(unsettledColor()), t("misses_goal")],
+      swatch(failedColor()),
+      t("diverges"),
+    ),
+    h("p.note", null, t("sweep_help"), " ", bySteps && t("goal_is", { goal: num(sweep.goal) })),
+  ];
+}
+
+function sweepSection() {
+  const { sweep } = state;
+  const names = Object.keys(state.scene.runs[state.show.focus].params).map((name) => [name, name]);
+  const [first = "", second = ""] = sweep?.over.map(({ name }) => name) ?? [];
+  const over = (/** @type {string[]} */ ...chosen) => show({ sweep: [...new Set(chosen.filter(Boolean))] });
+  return [
+    row(t("run"), runChooser()),
+    row(
+      "→",
+      select(t("across"), first, names, (name) => over(name, second)),
+      h("span", null, "↑"),
+      select(t("up"), second, [["", t("none")], ...names], (name) => over(first, name)),
+    ),
+    segments(
+      state.show.shade,
+      [
+        ["steps", t("steps_to_arrive")],
+        ["loss", t("final_loss")],
+      ],
+      (shade) => show({ shade }),
+    ),
+    status("sweep"),
+    sweep && sweepChart(sweep),
+    shrinkNote(sweep, "sweep"),
+  ];
+}
+
+/** @param {Race} race */
+function leaderboard({ leaderboard: entries, goal, trials, steps }) {
+  if (entries.length !== state.scene.runs.length) return null;
+  const apply = () => {
+    edit({
+      runs: state.scene.runs.map((run, i) => ({
+        ...run,
+        params: entries.find((entry) => entry.run === i)?.params ?? run.params,
+      })),
+    });
+    rewind();
+  };
+  const cells = entries.map(
+    ({ run, params, steps: needed, gradients, hessians, loss, working_rates: rates, robust }) => [
+      [
+        swatch(runColor(run)),
+        state.info.runs[run].title,
+        h(
+          "small",
+          null,
+          Object.entries(params)
+            .filter(([name]) => /^(lr|beta1?)$/.test(name))
+            .map(([name, value]) => `${name} ${num(value)}`)
+            .join(", "),
+        ),
+      ],
+      `${count(needed)}${needed && !robust ? "†" : ""}`,
+      `${count(gradients)}${hessians ? "+H" : ""}`,
+      num(loss, 2),
+      rates ? `${num(rates[1] / rates[0], 2)}×` : "—",
+    ],
+  );
+  return [
+    h("div", { id: "leaderboard" }, table([t("run"), t("steps"), t("gradients"), t("loss"), t("lr_range")], cells)),
+    button(t("apply_all"), apply, { class: "primary" }),
+    h(
+      "p.note",
+      null,
+      t("race_method", { trials: count(trials), steps: count(steps) }),
+      " ",
+      t("goal_is", { goal: num(goal) }),
+      " ",
+      entries.some(({ steps: needed, robust }) => needed && !robust) && t("race_lucky"),
+    ),
+  ];
+}
+
+export function mapsTab() {
+  if (!state.scene.runs.length) return h("p.note", null, t("no_runs"));
+  const tool = state.racing ? "race" : state.show.map;
+  const pick = (/** @type {string | null} */ name) => {
+    const next = name === tool ? null : name;
+    set({ racing: next === "race" });
+    show({ map: next === "race" ? null : next, plot: "flat" });
+  };
+  return [
+    segments(
+      tool,
+      [
+        ["basins", t("basins")],
+        ["sweep", t("sweep")],
+        ["race", t("tune_all")],
+      ],
+      pick,
+    ),
+    h(
+      "div",
+      { key: tool },
+      tool === "basins" && basinsSection(),
+      tool === "sweep" && sweepSection(),
+      tool === "race" && [status("race"), state.race && leaderboard(state.race)],
+    ),
+    tool === null &&
+      ["basins", "sweep", "tune_all"].map((name) => h("p.note", null, h("b", null, t(name)), " ", t(`about_${name}`))),
+  ];
+}

@@ -1,0 +1,83 @@
+// Above the plot: what it shows, its legend, and how to look at it.
+
+import { h } from "../core/dom.js";
+import { propose, reveal } from "../core/editing.js";
+import { addressOf } from "../core/sharing.js";
+import { show, state } from "../core/store.js";
+import { t } from "../core/text.js";
+import { setView } from "../plot/ground.js";
+import { curvatureColors } from "../plot/maps.js";
+import { button, checkbox, iconButton, mark, math, menu, segments, status, swatch } from "./controls.js";
+
+/** @param {number} factor */
+function zoom(factor) {
+  const { view } = state.scene;
+  setView(view.map((edge, i) => (edge + view[i ^ 1]) / 2 + (factor * (edge - view[i ^ 1])) / 2));
+}
+
+/** @param {string} name @param {boolean} on */
+export const switchLayer = (name, on) =>
+  show({ layers: [...state.show.layers.filter((other) => other !== name), ...(on ? [name] : [])] });
+
+function legend() {
+  if (state.show.exercise)
+    return [
+      h("span", null, mark("unknown"), t("critical_point")),
+      button(t("reveal"), reveal, { class: "primary", hidden: state.show.lesson !== null }),
+    ];
+  if (state.show.layers.includes("curvature") && !state.basins)
+    return Object.entries(curvatureColors()).map(([name, color]) => h("span", null, swatch(color), t(name)));
+  const kinds = /** @type {Kind[]} */ (
+    state.scene.axes.length === 2 ? ["minimum", "saddle", "maximum"] : ["minimum", "maximum"]
+  );
+  return kinds.map((kind) => h("span", null, mark(kind), t(`kind.${kind}`)));
+}
+
+export function toolbar() {
+  const { plot, layers, embed, present } = state.show;
+  const planar = state.scene.axes.length === 2;
+  const layer = (/** @type {string} */ name) =>
+    checkbox(t(`layer_${name}`), layers.includes(name), (on) => switchLayer(name, on));
+  return [
+    (embed || present) && math(state.info.formula, "typeset"),
+    h("div.legend", null, legend()),
+    h(
+      "div.tools",
+      null,
+      plot !== "flat" && checkbox(t("log_height"), plot === "3d_log", (log) => show({ plot: log ? "3d_log" : "3d" })),
+      plot === "flat" &&
+        menu("layer-menu", t("layers"), planar && layer("arrows"), planar && layer("curvature"), layer("undecided")),
+      iconButton("minus", t("zoom_out"), () => zoom(1.6)),
+      iconButton("plus", t("zoom_in"), () => zoom(1 / 1.6)),
+      iconButton("fit", t("reset_view"), () => propose({ view: null })),
+      planar &&
+        segments(
+          plot === "flat",
+          [
+            [true, "2D"],
+            [false, "3D"],
+          ],
+          (flat) => show({ plot: flat ? "flat" : "3d" }),
+        ),
+      embed && button(t("open_full"), async () => open(await addressOf({ embed: false }), "_blank", "noopener")),
+      present && iconButton("close", t("stop_presenting"), () => show({ present: false })),
+    ),
+    state.scene.data && status("ground")[0],
+  ];
+}
+
+export function caption() {
+  const { f, data } = state.scene;
+  const { surfaces, data_sets } = state.words.catalog;
+  const item = data ? data_sets.find(({ name }) => name === data.set) : surfaces.find(({ name }) => name === f);
+  const { focus, versus, map, lesson, plot } = state.show;
+  if (map === "basins")
+    return t("basins_of", {
+      titles: [focus, versus].flatMap((index) => state.info.runs[index ?? -1]?.title ?? []).join("  |  "),
+    });
+  return [
+    lesson === null && item?.about,
+    " ",
+    plot === "flat" && h("span.hint", null, t(state.show.tab === "inspect" ? "hint_inspect" : "hint_start")),
+  ];
+}

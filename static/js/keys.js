@@ -39,7 +39,9 @@ function actionFor({ key, ctrlKey, metaKey, shiftKey, altKey }, target) {
 export function listenToKeys() {
   addEventListener("keydown", (event) => {
     const action = !event.defaultPrevented && event.target instanceof Element && actionFor(event, event.target);
-    if (action) event.preventDefault(), action();
+    if (!action) return;
+    event.preventDefault();
+    action();
   });
   // After a click, space should play, not press that button again.
   addEventListener(

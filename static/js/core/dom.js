@@ -26,12 +26,18 @@ export function h(selector, props, ...children) {
   return { name, props: { ...props, class: all || null }, children: flatten(children) };
 }
 
+/** One listener serves every handler, so that a new one replaces the old. @this {Element} @param {Event} event */
+function dispatch(event) {
+  drawn.get(this)?.props[`on${event.type}`]?.(event);
+}
+
 /** @param {any} element @param {string} name @param {any} value @param {any} old */
 function setProp(element, name, value, old) {
   if (name === "value") {
     const typing = element === document.activeElement && element.matches("textarea, [type=text]");
     if (!typing && element.value !== String(value)) element.value = value;
-  } else if (name === "checked" || name.startsWith("on")) element[name] = value;
+  } else if (name === "checked") element.checked = value;
+  else if (name.startsWith("on")) element.addEventListener(name.slice(2), dispatch);
   else if (name === "after") afterwards.push(() => value?.(element));
   else if (value === old || name === "key") return;
   else if (name === "math") element.innerHTML = value;

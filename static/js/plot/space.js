@@ -1,5 +1,5 @@
 // The 3D view. An update costs Plotly about 50 ms and would undo a turn in progress, so updates are
-// throttled and carry the live camera.
+// throttled, wait while the hand is on it, and carry the live camera.
 
 import { byId } from "../core/dom.js";
 import { entryAt, shownRuns } from "../core/runs.js";
@@ -64,10 +64,10 @@ export function startSpace() {
   const liveCamera = () => element._fullLayout?.scene?._scene?.getCamera();
   /** @type {(() => Promise<unknown>) | null} */
   let pending = null;
-  let busy = false;
+  let [busy, turning, timer] = [false, false, 0];
 
   async function update() {
-    if (busy || !pending) return;
+    if (busy || turning || !pending) return;
     const job = pending;
     [busy, pending] = [true, null];
     const began = performance.now();
@@ -81,8 +81,24 @@ export function startSpace() {
     );
   }
 
-  for (const type of ["pointerup", "wheel"])
-    element.addEventListener(type, () => set({ camera: liveCamera() }), { passive: true, capture: true });
+  function release() {
+    clearTimeout(timer);
+    timer = window.setTimeout(() => {
+      turning = false;
+      set({ camera: liveCamera() });
+      update();
+    }, 150);
+  }
+
+  /** @param {Event} event */
+  function grab(event) {
+    clearTimeout(timer);
+    turning = true;
+    if (event.type === "wheel") release();
+  }
+
+  for (const type of ["pointerdown", "wheel"]) element.addEventListener(type, grab, { passive: true, capture: true });
+  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => turning && release());
   effect(() => {
     const { ground, show } = state;
     element.hidden = show.plot === "flat";

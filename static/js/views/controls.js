@@ -41,7 +41,9 @@ export const math = (markup, className = "") =>
 
 /** A name as the formulas show it. @param {string} name */
 export const symbol = (name) =>
-  state.info.names[name] ? h("span", { math: `<math>${state.info.names[name]}</math>` }) : name;
+  state.info.names[name]
+    ? h("span", { role: "img", "aria-label": name, math: `<math>${state.info.names[name]}</math>` })
+    : name;
 
 /** @param {Kind} kind */
 export function mark(kind) {

@@ -111,7 +111,9 @@ function dial({ hessian, eigenvalues }) {
   };
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     const way = { ArrowLeft: 1, ArrowUp: 1, ArrowRight: -1, ArrowDown: -1 }[event.key];
-    if (way) event.preventDefault(), set({ angle: state.angle + way * arc });
+    if (!way) return;
+    event.preventDefault();
+    set({ angle: state.angle + way * arc });
   };
   const degrees = Math.round(((state.angle * 180) / Math.PI + 3600) % 360);
   const role = {

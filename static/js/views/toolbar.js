@@ -76,7 +76,7 @@ export function caption() {
       titles: [focus, versus].flatMap((index) => state.info.runs[index ?? -1]?.title ?? []).join("  |  "),
     });
   return [
-    lesson === null && item?.about,
+    lesson === null && !state.show.exercise && item?.about,
     " ",
     plot === "flat" && h("span.hint", null, t(state.show.tab === "inspect" ? "hint_inspect" : "hint_start")),
   ];

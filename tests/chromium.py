@@ -1,0 +1,69 @@
+"""A real browser, for the tests and the benchmarks."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+CLASSROOM = "classroom.test"
+"""A name for this machine that, unlike localhost, the browser treats as plain HTTP."""
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--enable-unsafe-swiftshader",
+    "--no-proxy-server",
+    f"--host-resolver-rules=MAP {CLASSROOM} 127.0.0.1",
+]
+
+
+@contextmanager
+def chromium():
+    """The one named by CHROMIUM or on the PATH; else Playwright's own, which is downloaded once."""
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+def state(page, expression):
+    """Evaluate JavaScript with the page's `state` in scope."""
+    return page.evaluate(
+        f"""async () => {{
+        const {{ state }} = await import(document.querySelector("[href$='store.js']").href);
+        return {expression};
+    }}"""
+    )
+
+
+def until(page, expression, seconds=20):
+    for _ in range(seconds * 40):
+        if value := state(page, expression):
+            return value
+        page.wait_for_timeout(25)
+    raise TimeoutError(expression)
+
+
+def settle(page):
+    """Wait until the page has a picture, and no request is under way."""
+    for _ in range(2):
+        until(page, "Boolean(state.ground && state.paths) && !Object.keys(state.progress).length")
+        page.wait_for_timeout(60)
+
+
+def pixel(page, x, y):
+    """Where Plotly itself draws a point, so that the canvas is checked against it."""
+    return page.evaluate(
+        """([x, y]) => {
+        const plot = document.getElementById("ground"), { xaxis, yaxis } = plot._fullLayout;
+        const { left, top } = plot.getBoundingClientRect();
+        return [left + xaxis._offset + xaxis.l2p(x), top + yaxis._offset + yaxis.l2p(y)];
+    }""",
+        [x, y],
+    )

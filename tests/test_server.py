@@ -1,0 +1,157 @@
+import socket
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+
+import httpx
+import numpy as np
+import pytest
+
+from helpers import serving
+from saddlescope import Scene, basins, cache, paths, work
+
+
+def post(client, route, **body):
+    response = client.post(f"api/{route}", json=body)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def test_the_shapes_of_replies(client):
+    grid = post(client, "surface", f="log(x) + 2y", view=[-1, 1, 0, 4], size=3)
+    assert grid == {"x": [-1, 0, 1], "y": [0, 2, 4], "loss": [[None, None, 0], [None, None, 4], [None, None, 8]]}
+    probe = post(client, "probe", f="x^2 - 3y^2", at=[1, 1])
+    assert (probe["loss"], probe["gradient"], probe["hessian"], probe["eigenvalues"]) == (
+        -2,
+        [2, -6],
+        [[2, 0], [0, -6]],
+        [-6, 2],
+    )
+    assert np.abs(probe["eigenvectors"]).tolist() == [[0, 1], [1, 0]]
+    (path,) = post(client, "paths", f="x^2/2", start=[1], steps=1, runs=[{"optimizer": "gd", "params": {"lr": 1}}])[
+        "paths"
+    ]
+    assert [path[key] for key in ("x", "loss", "grad_norm", "verdict")] == [[1, 0], [0.5, 0], [1, 0], "minimum"]
+    found = post(client, "critical-points", f="himmelblau")
+    assert (len(found["points"]), found["curves"], found["flat"], found["undecided"], found["complete"]) == (
+        9,
+        [],
+        [],
+        [],
+        True,
+    )
+    scene = post(client, "scene", link=post(client, "link", f="booth")["link"])
+    assert post(client, "paths", **scene) == post(client, "paths", f="booth")
+    assert client.post("api/table", content=b"a,b\n1,\n").json()["columns"] == [{"name": "a", "values": [1]}]
+    catalog = client.get("api/catalog").json()
+    assert [len(catalog[key]) for key in ("surfaces", "optimizers", "lessons")] == [26, 20, 10]
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "field", "words"),
+    [
+        ("paths", {"f": "x", "stpes": 1}, "stpes", "stpes"),
+        ("paths", {}, "f", "formula"),
+        ("probe", {"f": "x"}, "at", "at"),
+        ("paths", {"f": "x+" * 2000 + "x"}, "f", "4,000"),
+        ("paths", {"f": "x", "steps": 1_000_001}, "steps", "1,000,000"),
+        ("paths", {"f": "x", "runs": [{"optimizer": "gd"}] * 17}, "runs", "16"),
+        ("surface", {"f": "x", "size": 1025}, "size", "1,024"),
+        ("paths", {"f": "x", "steps": 1_000_000}, "steps", "2,000,000"),
+        ("paths", {"f": "x", "view": [1, 1, 0, 1]}, "view", "below"),
+        ("basins", {"f": "bowl", "size": 1024, "steps": 1_000_000}, None, "budget"),
+        ("paths", {"f": "x", "start": ["a", 1]}, "start.0", "number"),
+        ("paths", {"data": {"set": "line", "rows": 1_000_001}}, "data.rows", "1,000,000"),
+        ("paths", {"data": {"set": "line"}, "steps": 1_000_000, "thin": 100}, None, "budget"),
+        ("paths", {"data": {"x": [1], "y": [2]}, "loss": "cross_entropy"}, "loss", "row 1"),
+        ("paths", {"f": "x", "runs": [{"optimizer": "gd", "schedule": "1/(t-3)"}]}, "runs.0.schedule", "step 3"),
+    ],
+)
+def test_a_refusal_names_its_cause(client, route, body, field, words):
+    response = client.post(f"api/{route}", json=body)
+    assert (response.status_code, response.json()["error"]["field"]) == (422, field)
+    assert words in response.json()["error"]["message"]
+
+
+def test_bodies_are_bounded(client):
+    assert client.post("api/paths", content=b"{").status_code == 400
+    assert client.post("api/paths", content=b'{"f": "x"' + b" " * (1 << 20) + b"}").status_code == 413
+    assert client.post("api/table", content=(b"0" * (1 << 20) for _ in range(65))).status_code == 413
+
+
+def test_messages_follow_the_language(client):
+    error = client.post("api/paths", json={"f": "x + sni(y)"}, headers={"Accept-Language": "zh-CN,en;q=0.5"}).json()[
+        "error"
+    ]
+    assert (error["position"], "是不是想写 sin" in error["message"]) == (4, True)
+    assert '<html lang="zh-Hans">' in client.get("?lang=zh").text
+    assert '<html lang="en">' in client.get("?lang=en", headers={"Accept-Language": "zh"}).text
+
+
+def test_rows_are_sent_once(client):
+    assert client.post("api/paths", json={"data": {"sha256": "0" * 64}}).status_code == 409
+    columns = {"x": [1, 2, 3], "y": [2, 5, 7]}
+    digest = post(client, "describe", data=columns)["sha256"]
+    assert post(client, "paths", data={"sha256": digest}) == post(client, "paths", data=columns)
+
+
+def test_thinning_keeps_spikes_and_exact_values(client):
+    scene = {"f": "0", "start": [0, 0], "steps": 300_000, "runs": [{"rule": "theta = where(t == 123457, 9, sin(t))"}]}
+    (sent,), (whole,) = post(client, "paths", **scene, thin=500, around=200_000)["paths"], paths(Scene(**scene))
+    assert len(sent["x"]) <= 900 and max(sent["x"]) == 9
+    assert {0, 199_999, 200_000, 300_000} <= set(sent["steps"])
+    assert sent["x"] == whole.x[sent["steps"]].tolist()
+
+
+def test_the_page_and_its_files(client):
+    for name in ("", "docs"):
+        response = client.get(name)
+        assert "default-src 'self'" in response.headers["content-security-policy"]
+        assert "//" not in response.text.replace("http://www.w3.org", "")
+    script = client.get(client.get("").text.split('<script defer src="')[1].split('"')[0])
+    assert (script.headers["content-encoding"], "immutable" in script.headers["cache-control"]) == ("gzip", True)
+    assert client.get("static/old/plotly.min.js").status_code == 404
+    assert "content-encoding" not in client.get("api/catalog").headers
+
+
+def test_maps_never_block_paths_and_a_full_queue_says_so():
+    with (
+        serving(SADDLESCOPE_HEAVY_QUEUE="2") as (address, _),
+        httpx.Client(base_url=address, timeout=30, trust_env=False) as client,
+    ):
+        endless = {"f": "rastrigin", "size": 64, "steps": 500_000, "runs": [{"optimizer": "adam"}]}
+        with ThreadPoolExecutor(3) as pool:
+            attempts = [pool.submit(client.post, "api/basins", json=endless, timeout=1.5) for _ in range(3)]
+            refused = next(attempt.result() for attempt in as_completed(attempts))
+            assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
+            assert client.get("healthz").status_code == 200 and post(client, "paths", f="bowl")["paths"]
+        while (response := client.post("api/basins", json={"f": "bowl", "size": 4})).status_code == 503:
+            time.sleep(0.05)
+        assert response.status_code == 200
+
+
+def test_abandoned_work_stops():
+    (gone := threading.Event()).set()
+    token = work.abandoned.set(gone)
+    with pytest.raises(work.Cancelled):
+        basins(Scene(f="bowl"))
+    work.abandoned.reset(token)
+
+
+def test_the_cache_is_bounded_in_bytes():
+    for i in range(200):
+        cache.keep(("test", i), i, 1 << 20)
+    assert (cache.recall(("test", 0)), cache.recall(("test", 199))) == (None, 199)
+
+
+def test_a_taken_port_is_avoided_and_the_server_stops_cleanly():
+    with socket.socket() as holder:
+        with suppress(OSError):  # it is taken already
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 8000))
+            holder.listen()
+        with serving("--workers", "2") as (address, process):
+            assert ":8000" not in address
+            assert httpx.get(f"{address}healthz", trust_env=False, timeout=30).status_code == 200
+        assert process.returncode == 0

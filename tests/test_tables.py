@@ -53,6 +53,14 @@ def test_ordinary_files_just_work(name):
     }
 
 
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [("温度,销量", "gbk"), ("学习时间,成绩", "gbk"), ("Größe,€", "cp1252"), ("Größe,€", "utf-8"), ("x,y", "utf-8")],
+)
+def test_a_short_file_keeps_its_names(header, encoding):
+    assert ",".join(column.name for column in read_table(f"{header}\n1,2\n".encode(encoding)).columns) == header
+
+
 def test_without_a_header_no_row_is_lost():
     assert [column.values.tolist() for column in read_table(b"1,2\n3,4\n").columns] == [[1, 3], [2, 4]]
 

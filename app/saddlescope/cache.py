@@ -32,6 +32,11 @@ def keep(key: Hashable, value: object, size: int) -> None:
         _entries[key] = value, size + _ENTRY_BYTES
 
 
+def forget() -> None:
+    with _lock:
+        _entries.clear()
+
+
 def cached(size: Callable[[Any], int]) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Remember a function's results. `size` estimates the bytes that a result and its key keep alive.
 

@@ -1,0 +1,10 @@
+"""uv run --group peers python -m benchmarks [name ...]"""
+
+import importlib
+import sys
+
+NAMES = ["paths", "maps", "critical", "data", "server", "classroom", "memory", "page", "interfaces"]
+
+for name in sys.argv[1:] or NAMES:
+    print(f"\n## {name}", flush=True)
+    importlib.import_module(f"benchmarks.{name}").main()

@@ -1,0 +1,110 @@
+"""The page in headless Chromium, without a GPU, on the cores that also run the server."""
+
+import statistics
+
+from benchmarks.timing import once, row
+from playwright.sync_api import Browser, Page
+from tests.chromium import chromium, pixel, settle, until
+from tests.helpers import serving
+
+EIGHT = "".join(
+    f"&run={name}" for name in ("gd", "momentum", "nesterov", "rmsprop", "adam", "adagrad", "nadam", "adabelief")
+)
+_WATCH = """async ([type, key]) => {
+    const { state, effect } = await import(document.querySelector("[href$='store.js']").href);
+    let began = 0;
+    window.waits = [];
+    addEventListener(type, (event) => { began = event.timeStamp; }, true);
+    effect(() => {
+        const since = state[key] && began;
+        if (since) requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - since)));
+        if (since) began = 0;
+    });
+}"""
+_FRAMES = """() => new Promise((resolve) => {
+    const times = [];
+    requestAnimationFrame(function count(now) {
+        times.push(now);
+        if (now - times[0] < 7000) requestAnimationFrame(count);
+        else resolve(1000 * (times.length - 1) / (now - times[0]));
+    });
+})"""
+
+
+def opened(browser: Browser, address: str) -> Page:
+    for context in browser.contexts:
+        context.close()
+    page = browser.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce").new_page()
+    page.goto(address)
+    settle(page)
+    return page
+
+
+def report(title: str, page: Page) -> None:
+    """From the event to the end of the first frame that shows its result."""
+    waits = page.evaluate("waits")
+    row(f"{title}: median ms", statistics.median(waits), "slowest", float(max(waits)))
+
+
+def drag(title: str, page: Page) -> None:
+    page.evaluate(_WATCH, ["pointermove", "paths"])
+    page.hover("#start-handle")
+    page.mouse.down()
+    x, y = pixel(page, 0.5, 0.5)
+    for i in range(40):
+        page.mouse.move(x + 3 * i, y - 2 * i)
+        page.wait_for_timeout(120)
+    report(f"dragging the start, {title}", page)
+
+
+def main() -> None:
+    with serving() as (address, _), chromium() as browser:
+        opened(browser, address)
+        row("first picture with an empty browser cache, ms", once(lambda: opened(browser, address)))
+        drag("opening scene", opened(browser, address))
+        drag("Rastrigin with its basin map", opened(browser, f"{address}?f=rastrigin&map=basins&tab=maps"))
+        drag("60,000 rows, 4 full-batch runs", opened(browser, f"{address}?set=line&tab=fit"))
+        drag("60,000 rows, batch 100", opened(browser, f"{address}?set=line&tab=fit&run=gd:batch=100&steps=600"))
+        for title, query in (
+            ("8 runs x 10,000 steps", f"f=rosenbrock&steps=10000{EIGHT}"),
+            ("1 run x 1,000,000 steps with noise", "f=hills&steps=1000000&run=adam:lr=0.01,noise=1"),
+            ("the step inspector", "tab=step&focus=3"),
+            ("3D", "plot=3d"),
+        ):
+            page = opened(browser, f"{address}?{query}")
+            page.click("#play")
+            row(f"playback, {title}: frames a second", float(page.evaluate(_FRAMES)))
+        page = opened(browser, f"{address}?run=adam:lr=0.4")
+        page.click(".run .title")
+        page.click("text=Edit the rule")
+        rule = page.input_value("#box-rule-0")
+        settle(page)
+        page.evaluate(_WATCH, ["input", "paths"])
+        for i in range(1, 12):
+            page.fill("#box-rule-0", f"{rule}*0.{i}")
+            page.wait_for_timeout(400)
+        report("an edited rule", page)
+        for key in ("paths", "ground"):
+            page = opened(browser, address)
+            page.evaluate(_WATCH, ["input", key])
+            for i in range(1, 8):
+                page.fill("#box-f", f"sin({key.count('a') + i}x/3)*y + x^2 + y^2")
+                page.wait_for_timeout(800)
+            report(f"a typed formula's {key}", page)
+        firsts = []
+        for name in ("himmelblau", "rastrigin", "beale", "easom", "branin"):
+            page = opened(browser, f"{address}?f={name}&tab=maps&focus=3")
+            page.evaluate(_WATCH, ["click", "basins"])
+            page.click(".segments >> text=Basins")
+            firsts.append(until(page, "waits[0]"))
+        row("first coarse map, compiling included: median ms", statistics.median(firsts), "slowest", max(firsts))
+        for steps in (150, 100_000):
+            page = opened(browser, f"{address}?steps={steps}")
+            for kind in ("PNG", "SVG", "HTML", "CSV"):
+
+                def save(page: Page = page, kind: str = kind) -> None:
+                    page.click("text=Export")
+                    with page.expect_download():
+                        page.click(f"text=({kind})")
+
+                row(f"{kind} of 4 runs x {steps:,} steps, ms", once(save))

@@ -96,7 +96,7 @@ def test_hard_cases_multiplied_out(f):
 def test_whatever_dense_newton_finds_the_search_has_too(seed):
     text, expression = random_formula(random.Random(100 + seed), 2)
     text, expression = f"{text} + sin(2x)*sin(3y)/2", expression + sympy.sin(2 * X) * sympy.sin(3 * Y) / 2
-    jet = sympy.lambdify((X, Y), [expression.diff(*by) for by in ([X], [Y], [X, X], [X, Y], [Y, Y])], cse=True)
+    jet = sympy.lambdify((X, Y), [expression.diff(*by) for by in ([X], [Y], [X, X], [X, Y], [Y, Y])])
     x, y = (axis.ravel() for axis in np.meshgrid(*[np.linspace(-2, 2, 50)] * 2))
     with np.errstate(all="ignore"):
         for _ in range(40):
@@ -119,6 +119,7 @@ def test_whatever_dense_newton_finds_the_search_has_too(seed):
         ("(x^2+y^2-1)^2", [MIN], lambda x, y: x * x + y * y - 1),
         ("abs(x^2+y^2-1)", [MIN], lambda x, y: x * x + y * y - 1),
         ("(x^2+y^2-0.0001)^2", [MIN], lambda x, y: x * x + y * y - 0.0001),
+        ("(x^2+y^2*100-1)^2", [MIN], lambda x, y: x * x + 100 * y * y - 1),
         ("x^2*y^2", [MIN, MIN], lambda x, y: x * y),
         ("x*y^2", [MAX, MIN], lambda x, y: y),
         ("(x-y)^3", [SADDLE], lambda x, y: x - y),
@@ -131,6 +132,38 @@ def test_curves(f, kinds, residual):
         assert abs(residual(curve.x, curve.y)).max() < 1e-9
         assert np.hypot(np.diff(curve.x), np.diff(curve.y)).max() < 0.07
         assert ((curve.x[0], curve.y[0]) == (curve.x[-1], curve.y[-1])) == ("x^2+y^2" in f)
+
+
+@pytest.mark.parametrize(
+    ("f", "wanted"),
+    [
+        ("(x+y)^4+(30*(x-y))^4-(30*(x-y))^2", [(0, 0, SADDLE), (R / 60, -R / 60, MIN), (-R / 60, R / 60, MIN)]),
+        (
+            sympy.expand((X + Y - 1) ** 4 + (10 * (X - Y)) ** 4 - (10 * (X - Y)) ** 2),
+            [(0.5, 0.5, SADDLE), (0.5 + R / 20, 0.5 - R / 20, MIN), (0.5 - R / 20, 0.5 + R / 20, MIN)],
+        ),
+        (sympy.expand((X + Y - 1) ** 4 + (10 * (X - Y)) ** 4), [(0.5, 0.5, MIN)]),
+        ("(y-x^2)^2-x^8", [(0, 0, SADDLE)]),
+        ("(y-x^2)^2+x^10", [(0, 0, MIN)]),
+    ],
+    ids=range(5),
+)
+def test_stretched_and_bent_valleys(f, wanted):
+    assert_points(search(str(f)), [(*point, "nearby") for point in wanted], 4)
+
+
+def test_a_point_beside_a_curve_is_not_lost():
+    for f, side in (("(x^2+900y^2-1)^2", 2), ("(1-x*y)^2", 100)):
+        assert [(point.place, point.test) for point in search(f, (-side, side) * 2).points] == [
+            (pytest.approx((0, 0)), "hessian")
+        ]
+
+
+@pytest.mark.parametrize(
+    "f", ["sqrt(abs(y-x))+0.0001x", "100sqrt(abs(y-0.01x^2))+0.01x", "sign(x)+x^2+y^2", "1/(x-y)^2"]
+)
+def test_sloping_creases_jumps_and_poles_are_not_critical(f):
+    assert not search(f).points + search(f).curves
 
 
 def test_an_almost_curve_is_proved_to_be_points():

@@ -76,6 +76,34 @@ def test_built_in_sets_have_a_minimum_in_their_view(name):
     assert (found.complete, found.points[0].kind) == (True, "minimum")
 
 
+@pytest.mark.parametrize(
+    ("x", "y", "loss", "slope"),
+    [
+        (OUTLIER["x"], [1e4 * y for y in OUTLIER["y"]], "huber", 10_000.5),
+        (OUTLIER["x"], [1e12 * y for y in OUTLIER["y"]], "huber", 1e12),
+        (range(2015, 2020), [0, 1, 0, 1, 1], "cross_entropy", 1.0904),
+        (range(2015, 2020), [3, 5, 4, 8, 9], "mse", 1.5),
+        (range(1_000_001, 1_000_006), [3, 5, 4, 8, 9], "mse", 1.5),
+    ],
+)
+def test_the_minimum_is_found_in_badly_scaled_data(x, y, loss, slope):
+    point = only_point(data={"x": x, "y": y}, loss=loss)
+    assert (point.kind, point.x) == ("minimum", pytest.approx(slope, rel=1e-4))
+
+
+def test_verdicts_on_awkward_data():
+    dates = saddlescope.paths(Scene(data={"x": range(20240101, 20240106), "y": [3, 5, 4, 8, 9]}, start=(0, 0.7)))
+    assert dates[0].verdict != "minimum"
+    medians = Scene(
+        data={"x": [1, 2, 3, 4], "y": [1, 3, 2, 9]},
+        model="b",
+        loss="mae",
+        start=[0],
+        runs=[{"optimizer": "gd", "params": {"lr": 0.3}}],
+    )
+    assert saddlescope.paths(medians)[0].verdict == "minimum"
+
+
 def test_separable_classes_have_no_minimum():
     assert not saddlescope.critical_points(Scene(data={"x": [-1, 1], "y": [0, 1]}, loss="cross_entropy")).points
 

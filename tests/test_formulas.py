@@ -14,6 +14,7 @@ from saddlescope.formula.typeset import typeset
 
 x, y = 0.7, -1.3
 SPELLINGS = {
+    "x[0]**2 - x[1]": x * x - y, "cos2x + log2x": math.cos(2 * x) + math.log2(x),
     "2x + 3y": 2 * x + 3 * y, "xy": x * y, "x y": x * y, "3(x+1)(y-1)": 3 * (x + 1) * (y - 1), "x(y+1)": x * (y + 1),
     "2pi x": 2 * math.pi * x, "x^2y": x * x * y, "x**2": x * x, "x²y⁻¹": x * x / y, "X^2 + Y^2": x * x + y * y,
     "e^(-x^2)": math.exp(-x * x), "2^-x": 2**-x, "1e-3x": x / 1000, ".5x": x / 2, "-x^2": -x * x, "2^3^2": 512,
@@ -36,6 +37,9 @@ def test_a_formula_means_what_people_mean(text, value):
     ("text", "position", "words"),
     [
         ("sni(x)", 0, "sin"),
+        ("eˣ + y", 1, "ˣ"),
+        ("tanh^-1(x)", 0, "inverse"),
+        (r"\sqrt[3]{x}", 0, "sqrt"),
         ("x^2 +", 5, "missing"),
         ("(x+y", 0, "closed"),
         ("x+y)", 3, "partner"),
@@ -44,7 +48,7 @@ def test_a_formula_means_what_people_mean(text, value):
         ("x + ax^2", 4, "a*x"),
         ("ax^2 + by^2", 0, "a*x"),
         ("y + x2", 4, "x^2"),
-        ("x + max(y)", 4, "2 argument"),
+        ("x + max(y)", 4, "must be 2"),
         ("himelblau", 0, "himmelblau"),
         ("x + k", 4, "“k”"),
         ("x < y", 2, "<"),
@@ -87,7 +91,7 @@ def test_derivatives_match_sympy(seed):
     at = generator.uniform(-2, 2), generator.uniform(-2, 2)
     exact = [expression, *(expression.diff(*by) for by in ([X], [Y], [X, X], [X, Y], [Y, X], [Y, Y]))]
     with mpmath.workdps(40):
-        wanted = [float(value) for value in sympy.lambdify((X, Y), exact, "mpmath", cse=True)(*map(mpmath.mpf, at))]
+        wanted = [float(value) for value in sympy.lambdify((X, Y), exact, "mpmath")(*map(mpmath.mpf, at))]
     found = probe(Scene(f=text, runs=[]), at=at)
     np.testing.assert_allclose([found.loss, *found.gradient, *found.hessian.flat], wanted, rtol=1e-10, atol=1e-13)
     np.testing.assert_allclose(found.eigenvalues, np.linalg.eigvalsh(found.hessian), rtol=1e-9, atol=1e-13)
@@ -120,3 +124,8 @@ def test_typesetting_shows_the_reading():
     assert "".join(shown("1/2x").find(".//mfrac").itertext()) == "12"
     assert "".join(shown("x - (y - 1)").itertext()) == "x−(y−1)"
     assert "".join(shown("(-x)^2*3").itertext()) == "(−x)2·3"
+
+
+def test_greek_names_work_as_keys():
+    scene = Scene(f="α*θ₁ + θ₂", axes=["θ2", "θ1"], constants={"α": 2}, runs=[{"rule": "θ -= η*g", "params": {"η": 1}}])
+    assert probe(scene, at=(0, 0)).gradient.tolist() == [1, 2]

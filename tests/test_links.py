@@ -88,10 +88,23 @@ def test_a_typed_link():
 
 
 @pytest.mark.parametrize(
-    "query", ["f=x^2+y^2", "f=x^2%20+%20y^2", "f=x%5E2%2By%5E2", urlencode({"f": "x x + y * y"}), "f=(x+0)^2+abs+y^2"]
+    "query",
+    [
+        "f=x^2+y^2",
+        "f=【x】^2+{y}^2+｜0｜",
+        "f=x^2%20+%20y^2",
+        "f=x%5E2%2By%5E2",
+        urlencode({"f": "x x + y * y"}),
+        "f=(x+0)^2+abs+y^2",
+    ],
 )
 def test_a_plus_between_operands_is_a_plus(query):
     assert saddlescope.probe(from_link(f"?{query}"), at=(2, 3)).loss == 13
+
+
+def test_a_run_takes_its_options_inline():
+    (run,) = from_link("?run=gd:lr=0.2,start=1,2,schedule=min(1,t/10),clip=3").runs
+    assert (run.params, run.start, run.schedule, run.clip) == ({"lr": 0.2}, (1, 2), "min(1,t/10)", 3)
 
 
 def test_a_damaged_link_keeps_what_it_can():

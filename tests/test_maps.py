@@ -36,6 +36,8 @@ def test_a_map_cell_ends_where_its_path_does_to_the_bit(surface, run):
         ("himmelblau", "gd", 0.012),
         ("two_weights", "gd", 0.04),
         ("saddle", "gd", 0.1),
+        ("bowl", "gd", 1.001),
+        ("x^2-0.01y^2", "gd", 0.05),
         ("himmelblau", "newton", 1),
     ],
 )

@@ -5,6 +5,8 @@ import saddlescope
 from helpers import path_of
 
 CASES = [
+    ("x^2+0.001(y-1)^2", [2000, 0], 0.1, 200, "moving"),
+    ("x^2/2", [1], 2.001, 200, "diverged"),
     ("x^2/2", [1], 1, 100, "minimum"),
     ("x^2/2", [1], 2, 100, "oscillating"),
     ("x^2/2", [1], 3, 10, "diverged"),
@@ -33,6 +35,12 @@ CASES = [
 @pytest.mark.parametrize(("f", "start", "lr", "steps", "verdict"), CASES)
 def test_the_verdict_ignores_scale_and_shift(f, start, lr, steps, verdict, scale, shift):
     assert path_of(f"{scale}*({f}) + {shift}", start, steps=steps, lr=lr / scale).verdict == verdict
+
+
+def test_newton_and_weight_decay():
+    assert path_of("rosenbrock", [-1.2, 1], "newton", 6).verdict == "minimum"
+    assert "At rest" in path_of("himmelblau", [0, 0], "adamw", 40_000, lr=0.05, weight_decay=1).reason
+    assert path_of("x^2-0.01y^2", [1000, 0.1], steps=200, lr=0.1).verdict != "saddle"
 
 
 def test_the_sentence_gives_the_evidence():

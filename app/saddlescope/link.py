@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 from saddlescope import limits
 from saddlescope.errors import InputError
 from saddlescope.formula.parser import ARITIES_WITH_JUMPS, function_named
+from saddlescope.formula.tokens import plain
 from saddlescope.scene import Display, Run, Scene, read
 from saddlescope.surfaces.gallery import OPENING
 from saddlescope.text import Message
@@ -121,9 +122,10 @@ def _formula_text(raw: str) -> str:
     first, *rest = map(unquote, raw.split("+"))
     pieces = [first]
     for piece in rest:
-        before = re.search(r"([A-Za-z]\w*|[\w)\]}|.）])\s*$", pieces[-1][-200:])
-        operand_before = before and not function_named(before[1], ARITIES_WITH_JUMPS)
-        pieces += ["+" if operand_before and re.match(r"\s*-?[\w(\[|.√（\\]", piece) else " ", piece]
+        before, after = ("".join(map(plain, text)).strip() for text in (pieces[-1][-200:], piece[:200]))
+        word = re.search(r"[A-Za-z]\w*$", before)
+        operand_before = before[-1:] not in "-*/^=(,[{<>" and not (word and function_named(word[0], ARITIES_WITH_JUMPS))
+        pieces += ["+" if operand_before and after.lstrip("-")[:1] not in "*/^=),]}<>" else " ", piece]
     return "".join(pieces)
 
 
@@ -141,10 +143,11 @@ def _value(key: str, raw: str) -> Any:
 
 
 def _run(text: str) -> dict[str, Any]:
-    name, *settings = re.split("[:,;]", text)
+    name, *settings = re.split(r"[:,;](?=\s*[^\W\d]\w*=(?!=)|$)", text)
     run: dict[str, Any] = {"params": {}} | ({} if name == "rule" else {"optimizer": name})
     for key, _, value in (setting.strip().partition("=") for setting in settings if setting):
-        (run if key in _RUN_KEYS and name != "rule" else run["params"])[key] = value
+        option = key in _RUN_KEYS and name != "rule"
+        (run if option else run["params"])[key] = value.split(",") if option and key == "start" else value
     return run
 
 

@@ -87,15 +87,11 @@ def _touching(places: Floats, radii: Floats) -> list[list[int]]:
     return [np.flatnonzero(within(tuple(hull.ravel()), places)).tolist() for hull in hulls]
 
 
-def _add_kinks(
-    surface: Surface, ends: Floats, radii: Floats, targets: list[Target], labels: Integers, convex: bool
-) -> None:
+def _add_kinks(surface: Surface, ends: Floats, radii: Floats, targets: list[Target], labels: Integers) -> None:
     """Newton's method finds no kink, so these come from a search of the region where the other runs ended."""
     left = np.flatnonzero(labels == UNSETTLED)
     low, high = np.quantile(ends[left], [0.02, 0.98], axis=0)
-    found = find_critical(
-        surface, tuple(np.stack([low - 2 * radii, high + 2 * radii], axis=-1).ravel().tolist()), convex
-    )
+    found = find_critical(surface, tuple(np.stack([low - 2 * radii, high + 2 * radii], axis=-1).ravel().tolist()))
     groups = [(p.kind, p.loss, np.array([p.place])) for p in found.points if p.test == "kink"]
     groups += [(c.kind, c.loss, np.stack([c.x, c.y], axis=-1)) for c in found.curves if c.test == "kink"]
     for kind, loss, places in groups[:200]:
@@ -107,7 +103,7 @@ def _add_kinks(
                 targets.append(_target(place, kind, loss, first))
 
 
-def map_basins(job: Job, view: View, side: int, shrunk: bool, convex: bool) -> Basins:
+def map_basins(job: Job, view: View, side: int, shrunk: bool) -> Basins:
     ticks, starts = lattice(view, side)
     surface, period = job.surface, max(1, job.steps // 32)
     ends = run_swarm(job, starts.T, {}, Watch(tuple(NEAR * sides(view)), period=period))
@@ -122,10 +118,10 @@ def map_basins(job: Job, view: View, side: int, shrunk: bool, convex: bool) -> B
     places = ends.points[:, chosen].T
     targets, labels = _smooth_targets(surface, places, radii)
     if surface.landscape.may_kink and (labels == UNSETTLED).any() and abs(places).max() < 1e9 * radii.min():
-        _add_kinks(surface, places, radii, targets, labels, convex)
+        _add_kinks(surface, places, radii, targets, labels)
     cells = labels.astype(np.int32)[which]
-    if (far := (labels == UNSETTLED) & ~within(view, places, 0.5)).any():
-        cells[escaping(job, starts.T, {}, ends, far[which])] = FAILED
+    if (labels == UNSETTLED).any():
+        cells[escaping(job, starts.T, {}, ends, cells == UNSETTLED)] = FAILED
     cells[ends.failed] = FAILED
     unsettled, failed, *shares = (np.bincount(cells + 2, minlength=len(targets) + 2) / len(cells)).tolist()
     for target, share in zip(targets, shares, strict=True):

@@ -8,7 +8,7 @@ import numpy as np
 
 from saddlescope import limits
 from saddlescope.analysis.motion import lengths
-from saddlescope.arrays import Floats, Mask
+from saddlescope.arrays import Floats, Integers, Mask
 from saddlescope.native.kernel import LARGE
 from saddlescope.optimize.job import Job
 from saddlescope.optimize.runs import ONE_LANE
@@ -32,18 +32,34 @@ def fitted_side(cell: float, side: int, dimension: int, work: float | None, shri
     return side
 
 
+def _growing(job: Job, starts: Floats, swept: Mapping[str, Floats], ends: Floats, chosen: Integers) -> Mask:
+    def ends_after(steps: int) -> Ends:
+        others = {name: values[chosen] for name, values in swept.items()}
+        return run_swarm(replace(job, steps=steps), starts[:, chosen], others, Watch((1.0, 1.0), period=1 << 20))
+
+    gap = min(job.steps // 2, 2 * max(1, job.steps // 8))  # even, since a diverging run may flip sides each step
+    first, second = (ends_after(job.steps - gaps * gap).points for gaps in (2, 1))
+    last_move = lengths(ends[:, chosen] - second)
+    faster = last_move > lengths(second - first)
+    chosen = chosen[faster]
+    if len(chosen):
+        affordable = _LOOK_AHEAD_WORK / (cell_work(job) * len(chosen))
+        factor = max(3, int(min(affordable, 10 + 4_000 / (job.steps + 1))))
+        later = ends_after(job.steps * factor)
+        steady_travel = last_move[faster] * job.steps * factor / gap
+        flown = lengths(later.points - ends[:, chosen])
+        faster[faster] = later.failed | (flown > np.maximum(4 * steady_travel, 3 * lengths(ends[:, chosen])))
+    return faster
+
+
 def escaping(job: Job, starts: Floats, swept: Mapping[str, Floats], ends: Ends, suspects: Mask) -> Mask:
-    """Which suspects grow geometrically: run longer, they get farther than any power of the time would."""
+    """Which suspects are speeding up at their end and, when run longer, fly off."""
     chosen = np.flatnonzero(suspects & ~ends.failed)
     result = np.zeros(len(suspects), bool)
-    if not len(chosen) or job.schedule:
+    if not len(chosen) or job.schedule or job.steps < 2:
         return result
-    affordable = _LOOK_AHEAD_WORK / (cell_work(job) * len(chosen))
-    factor = max(3, int(min(affordable, 10 + 2_000 / (job.steps + 1))))
-    others = {name: values[chosen] for name, values in swept.items()}
-    later = run_swarm(
-        replace(job, steps=job.steps * factor), starts[:, chosen], others, Watch((1.0, 1.0), period=1 << 20)
-    )
-    reach = np.maximum(*(lengths(points[:, chosen]) for points in (starts, ends.points)))
-    result[chosen] = later.failed | (lengths(later.points) > 3 * factor**2 * reach)
+    sample = np.append(chosen[:: 1 + len(chosen) // 63], chosen[np.argmax(lengths(ends.points[:, chosen]))])
+    with np.errstate(all="ignore"):
+        if len(chosen) < 128 or _growing(job, starts, swept, ends.points, sample).any():
+            result[chosen] = _growing(job, starts, swept, ends.points, chosen)
     return result

@@ -43,11 +43,11 @@ class Motion:
         return lengths(self.points - point[:, None])
 
     def growth(self) -> float:
-        """The factor by which the steps grow, if they grow geometrically and are the longest so far. Else 0."""
+        """The factor by which the steps grow, if they grow geometrically. Else 0."""
         steps = lengths(np.diff(self.points))
         last = len(steps) - 1
         gap = max(1, last // 4)
-        if last < 2 or steps[-gap:].max() <= steps[: last - gap + 1].max():
+        if last < 2:
             return 0.0
         peaks = [steps[max(0, end - gap + 1) : end + 1].max() for end in (last - 2 * gap, last - gap, last)]
         if not min(peaks) > 0:
@@ -61,6 +61,8 @@ class Motion:
         steps = lengths(moves)
         if len(steps) < 2 or steps.sum() <= 1.9 * self.tail_span:
             return False
+        if len(steps) < 6 and steps.max() > 1.5 * steps.min():
+            return False  # too few to call them swings
         half, third = len(steps) // 2, max(1, len(steps) // 3)
         if steps[-half:].mean() < 0.7 * steps[:half].mean() and steps[-half:].max() < 0.8 * steps[:half].max():
             return False

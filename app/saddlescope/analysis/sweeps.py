@@ -11,6 +11,8 @@ from saddlescope.optimize.job import Job
 from saddlescope.optimize.swarm import Watch, run_swarm
 from saddlescope.surfaces.surface import lattice
 
+STAY = 0.1
+"""A run must hold the goal for this share of its steps, or a chaotic one could pass by chance."""
 GOAL = 1e-3
 """The goal is to stay within this share of the way from the best loss found to the start's."""
 
@@ -55,11 +57,8 @@ def try_settings(job: Job, settings: Mapping[str, Floats], goal: float | None) -
     period = 1 << 20 if goal is None else job.updates_per_epoch
     ends = run_swarm(job, starts, settings, Watch(goal=goal or 0.0, period=period))
     loss = loss_at(job, ends.points.T)
-    first = loss_at(job, np.array([job.start]))[0]
-    with np.errstate(all="ignore"):
-        far = abs(ends.points).max(axis=0) > 100 * (abs(starts).max() or 1.0)
-        diverged = ends.failed | escaping(job, starts, settings, ends, (loss > first) | far)
-    arrived = ~diverged & (ends.since < job.steps)
+    diverged = ends.failed | escaping(job, starts, settings, ends, np.full(count, True))
+    arrived = ~diverged & (ends.since <= (1 - STAY) * job.steps)
     return Trials(
         np.where(diverged, np.nan, loss),
         np.where(arrived, np.minimum(ends.since + period, job.steps), np.inf),

@@ -10,7 +10,6 @@ from saddlescope.analysis.motion import Motion, length, lengths
 from saddlescope.arrays import Floats
 from saddlescope.critical.bounds import UNDERFLOW, Bounds
 from saddlescope.critical.convex import lowest_point
-from saddlescope.critical.isolated import roundest
 from saddlescope.critical.local import find_roots, kind_of
 from saddlescope.critical.results import Kind
 from saddlescope.critical.rings import read_ring
@@ -43,10 +42,11 @@ class Target(NamedTuple):
     curvature: float | None
     """The largest eigenvalue, at a minimum that has one."""
 
-    def values(self, error: float) -> dict[str, object]:
-        place = roundest(self.place, np.full(len(self.place), error))
-        digits = 4 if abs(place).max() < 1e6 * error else 5
-        return {"kind": Message(f"kind.{self.kind}"), "place": tuple(float(f"{value:.{digits}g}") for value in place)}
+    def words(self, motion: Motion) -> dict[str, object]:
+        """Four digits, and zero for what is only the error of finding it."""
+        noise = 1e-6 * np.ptp(motion.points, axis=1) + 1e-12 * motion.span
+        place = tuple(0.0 if abs(x) <= least else float(f"{x:.4g}") for x, least in zip(self.place, noise, strict=True))
+        return {"kind": Message(f"kind.{self.kind}"), "place": place}
 
 
 def _rough(value: float) -> float:
@@ -94,10 +94,11 @@ def _keeps_growing(track: Track, growth: float) -> bool:
     """A run that leaves a saddle or a plateau grows geometrically too, but only for a while: look ahead."""
     longer = replace(track.job, steps=10 * track.job.steps + 2_000)
     if longer.schedule or path_work(longer) > _EXTRA_WORK:
-        return track.job.steps * math.log(growth) > math.log(100)
+        moves = lengths(np.diff(track.points))
+        return bool(moves[-2:].max() > 100 * moves[: len(moves) // 4 + 1].max())
     ahead = follow(longer, 2)
-    steady = growth**0.7 < Motion(ahead.points).growth() < growth**1.4
-    return ahead.status == DIVERGED or (steady and longer.steps * math.log(growth) > math.log(100))
+    steady = growth**0.9 < Motion(ahead.points).growth() < growth**1.1
+    return ahead.status == DIVERGED or (steady and longer.steps * math.log(growth) > 1)
 
 
 def _diverged(track: Track, growth: float) -> Verdict:
@@ -138,57 +139,64 @@ def _on_plateau(surface: Surface, motion: Motion, heading: bool, slope_ratio: fl
     return not heading and bool(fades) and (slope_ratio < 0.05 or motion.span < reach)
 
 
-def _settled(motion: Motion, target: Target, tolerance: float, limit: float | None) -> Verdict | None:
+def _settled_at(motion: Motion, target: Target, tolerance: float, swinging: bool) -> int | None:
+    """Being near is not enough: a long first fall makes anything near. It must be closing the gap."""
     distances = motion.distances(target.place)
-    exact = distances[-1] <= 1e-6 * tolerance and (len(distances) < 3 or distances[-2] > 100 * tolerance)
-    if not (exact or distances[-3:].max() <= tolerance) or target.kind == "unknown":
+    gap, leaving = distances[-1], distances[-1] > distances[-motion.tail.shape[1] : -1].max(initial=-1.0)
+    exact = gap <= 1e-5 * tolerance + 1e-12 * length(target.place) and not swinging
+    closing = gap <= 10 * motion.tail_span and not (leaving and target.kind != "minimum")
+    if not (exact or (closing and distances[-3:].max() <= tolerance)):
         return None
     outside = np.flatnonzero(distances > tolerance)
-    step = int(outside[-1]) + 1 if len(outside) else 0
-    key = "verdict.settled" if step > 1 else f"verdict.settled_{step}"
-    return Verdict(target.kind, Message(key, steps=step, **target.values(tolerance / 100)), step, limit)
+    return int(outside[-1]) + 1 if len(outside) else 0
+
+
+def _swinging(motion: Motion, target: Target | None, slope: float) -> Message:
+    if target and target.kind == "minimum":
+        distances = lengths(motion.tail - target.place[:, None])
+        if distances[-1] <= 1.5 * motion.tail_span:
+            return Message("verdict.jitters", size=_rough(distances.max()), **target.words(motion))
+    return Message("verdict.bounces", slope=_rough(slope))
+
+
+def _moving(motion: Motion, target: Target | None, slope: float) -> Message:
+    if motion.last_step <= 1e-10 * motion.span and motion.points.shape[1] > 1:
+        return Message("verdict.held", slope=_rough(slope))
+    if target:
+        first, gap = lengths(motion.tail[:, [0, -1]] - target.place[:, None])
+        # Newton's method may jump anywhere: name a point only if the run is beside it or heads for it.
+        if gap < 0.2 * motion.span or (target.kind == "minimum" and first - gap > 0.1 * motion.tail_span):
+            key = "approaching" if target.kind == "minimum" else "passing"
+            return Message(f"verdict.{key}", gap=_rough(gap), **target.words(motion))
+    return Message("verdict.moving", step=_rough(motion.last_step), slope=_rough(slope))
 
 
 def judge(track: Track) -> Verdict:
     job, motion = track.job, Motion(track.points)
-    surface, end = job.surface, track.points[:, -1]
+    surface, end, slope = job.surface, track.points[:, -1], float(track.grad_norm[-1])
     if track.status == UNDEFINED:
         step = track.points.shape[1] - 1
         return Verdict("undefined", Message("verdict.undefined" if step else "verdict.undefined_start", step=step))
     if track.status == DIVERGED:
         return _diverged(track, 0.0)
-    growth = motion.growth() if motion.tail_span > SETTLED * motion.span else 0.0
+    lively = motion.tail_span > SETTLED * motion.span
+    growth = motion.growth() if lively else 0.0
     if growth and _keeps_growing(track, growth):
         return _diverged(track, growth)
     scale = motion.span if motion.span > 1e-6 * length(end) else max(length(end), 1.0) * 1e-2
-    swinging = motion.tail_span > SETTLED * motion.span and motion.oscillates()
+    swinging = lively and motion.oscillates()
     target = _target(surface, motion.tail.mean(axis=1) if swinging else end, scale)
-    tolerance = SETTLED * motion.span + 1e-12 * length(end) + 1e-100
-    if target is None and (swinging or motion.tail_span <= tolerance):
+    if target is None and (swinging or not lively):
         target = _kink(surface, motion, scale)
-    limit = _lr_limit(job, target)
-    if target and (verdict := _settled(motion, target, tolerance, limit)):
-        return verdict
-    gap = length(end - target.place) if target else np.inf
+    limit, tolerance = _lr_limit(job, target), SETTLED * motion.span + 1e-12 * length(end) + 1e-100
+    arrival = _settled_at(motion, target, tolerance, swinging) if target else None
+    if target and target.kind != "unknown" and arrival is not None:
+        key = "verdict.settled" if arrival > 1 else f"verdict.settled_{arrival}"
+        return Verdict(target.kind, Message(key, steps=arrival, **target.words(motion)), arrival, limit)
     if swinging:
-        if target and target.kind != "saddle" and gap <= 1.5 * motion.tail_span:
-            jitter = float(lengths(motion.tail - target.place[:, None]).max())
-            return Verdict(
-                "oscillating",
-                Message("verdict.jitters", size=_rough(jitter), **target.values(jitter / 30)),
-                None,
-                limit,
-            )
-        return Verdict("oscillating", Message("verdict.bounces", slope=_rough(track.grad_norm[-1])), None, limit)
-    slope = float(track.grad_norm[-1])
+        return Verdict("oscillating", _swinging(motion, target, slope), None, limit)
     with np.errstate(all="ignore"):
         stalled = _on_plateau(surface, motion, target is not None, slope / (float(track.grad_norm.max()) or 1.0))
     if stalled:
-        return Verdict("plateau", Message("verdict.plateau", slope=_rough(slope)))
-    if target and target.kind == "minimum":
-        return Verdict(
-            "moving", Message("verdict.approaching", gap=_rough(gap), **target.values(gap / 1e3 + 1e-100)), None, limit
-        )
-    if target and gap < 0.2 * scale:
-        return Verdict("moving", Message("verdict.passing", gap=_rough(gap), **target.values(gap / 1e3 + 1e-100)))
-    return Verdict("moving", Message("verdict.moving", step=_rough(motion.last_step), slope=_rough(slope)))
+        return Verdict("plateau", Message("verdict.plateau" if slope else "verdict.flat", slope=_rough(slope)))
+    return Verdict("moving", _moving(motion, target, slope), None, limit)

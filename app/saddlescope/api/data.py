@@ -84,7 +84,7 @@ def _lowest(scene: Scene, surface: Surface, reach: float) -> Floats:
 
 
 def _condition(scene: Scene, rows: Rows) -> float | None:
-    if not scene.convex or scene.loss == "mae":
+    if not scene.surface.convex or scene.loss == "mae":
         return None
     surface = replace(scene.surface, rows=rows)
     place = scene.start if scene.loss in ("mse", "half_mse", "sse") else _lowest(scene, surface, 1e4)
@@ -141,7 +141,7 @@ def batch(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Batch:
             own, scene.view, int(np.clip(np.sqrt(1e8 / point_work(own)), 8, 72)) if len(point) > 1 else 200
         )
         levels = np.round(scale.index(grid.loss), 3) if len(point) > 1 else grid.loss
-        lowest = _lowest(scene, own, 1.0) if scene.convex and len(used) >= len(point) else None
+        lowest = _lowest(scene, own, 1.0) if scene.surface.convex and len(used) >= len(point) else None
         minimum = lowest if lowest is not None and within(scene.view, lowest) else None
     with np.errstate(all="ignore"):
         unlisted = gradient - shares.sum(axis=1)

@@ -62,7 +62,7 @@ def basins(scene: Scene, *, size: Side = 128, work: Work = None) -> Basins:
     job = scene.job(0)
     side = fitted_side(cell_work(job), size, len(scene.axes), work, shrinks=bool(scene.data))
     with blame("runs.0"):
-        return map_basins(job, scene.view, side, side < size, scene.convex)
+        return map_basins(job, scene.view, side, side < size)
 
 
 @operation("sweep", lane="heavy")

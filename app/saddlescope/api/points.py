@@ -69,7 +69,7 @@ def probe(
 @operation("critical-points", lane="search")
 def critical_points(scene: Scene) -> CriticalSet:
     """Every critical point in the view, with its class and how that is known."""
-    return find_critical(scene.surface, scene.view, scene.convex)
+    return find_critical(scene.surface, scene.view)
 
 
 @operation("layers", lane="search")

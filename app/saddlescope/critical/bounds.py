@@ -74,4 +74,4 @@ class Bounds:
         reach = np.maximum(radii, 4 * np.spacing(abs(points)))
         lo, hi = self.over(self.landscape.gradient, np.stack([points - reach, points + reach], axis=-1))
         with np.errstate(invalid="ignore"):
-            return np.asarray((abs(lo + hi) <= 8 * (hi - lo)).all(axis=1))
+            return np.asarray(((abs(lo + hi) <= 8 * (hi - lo)) & np.isfinite(hi - lo)).all(axis=1))

@@ -19,14 +19,25 @@ def _cut(corners: Floats, heights: Floats) -> Floats:
     return np.array(kept)
 
 
+def _centroid(corners: Floats) -> Floats:
+    """Of the area: a cut through it takes away at least four ninths."""
+    middle: Floats = corners.mean(axis=0)
+    if corners.shape[1] == 1:
+        return middle
+    spokes = corners - middle
+    following = np.roll(spokes, -1, axis=0)
+    areas = abs(spokes[:, 0] * following[:, 1] - spokes[:, 1] * following[:, 0])
+    return middle + areas @ (spokes + following) / (3 * areas.sum()) if areas.sum() > 0 else middle
+
+
 def lowest_point(surface: Surface, centre: Floats, reach: Floats, cuts: int = 400) -> Floats:
     """By cutting planes: the minimum is never uphill of a point. Kinks and narrow valleys don't slow that."""
     square = [[-1.0], [1.0]] if len(centre) == 1 else [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
     corners = centre + np.array(square) * reach
     for _ in range(cuts):
         checkpoint()
-        centre = corners.mean(axis=0)
         with np.errstate(all="ignore"):
+            centre = _centroid(corners)
             heights = (corners - centre) @ jet(surface, centre).gradient[0]
         if not heights.min() < 0 < heights.max() < np.inf or (np.ptp(corners, axis=0) < 1e-17 * reach).all():
             break

@@ -58,9 +58,6 @@ def _project(search: Subdivision, centres: Floats, width: float) -> Samples:
     points = search.place(places)
     keep = (steep > UNDERFLOW) & within(search.view, points) & (opposed | ~creased)
     keep[keep] = creased[keep] | search.bounds.may_vanish(points[keep], 1e-15 * scale)
-    if (creased & keep).any():  # a pole is no crease
-        lo, hi = search.bounds.over([search.bounds.landscape.loss], bx.around(points[keep], 1e-12 * scale))
-        keep[keep] = np.isfinite(hi - lo)[:, 0]
     kinds = np.where(crossing, np.where(after > 0, 0, 1), 2)
     return Samples(*(part[keep] for part in (places @ [1, 1j] / width, square / abs(square), kinds, creased)))
 
@@ -107,6 +104,13 @@ def _chains(samples: Samples) -> list[list[int]]:
     return chains
 
 
+def _is_level(search: Subdivision, points: Floats) -> bool:
+    """Beside an infinitely steep crease a slope along it is lost, so compare the losses. A pole has none."""
+    boxes = bx.around(points[:: 1 + len(points) // 40], 1e-12 * search.scale)
+    lo, hi = search.bounds.over([search.bounds.landscape.loss], boxes)
+    return bool(np.isfinite([lo, hi]).all() and lo.max() <= hi.min())
+
+
 def trace(search: Subdivision, boxes: Floats, only_closed: bool = False) -> list[Curve]:
     """`boxes` are of one size."""
     width = float(bx.widths(boxes).max())
@@ -121,9 +125,9 @@ def trace(search: Subdivision, boxes: Floats, only_closed: bool = False) -> list
         open_ended = chain[0] != chain[-1]
         alone = len(chains) == 1 and within(search.view, points[[0, -1]], -_REACH * width).all()
         smooth = not search.bounds.switches and search.bounds.landscape.outside.fixed
-        if not (open_ended and (only_closed or (alone and smooth))):
+        creased = samples.creased[chain].mean() > 0.5
+        if not (open_ended and (only_closed or (alone and smooth))) and (not creased or _is_level(search, points)):
             loss = float(jet(search.surface, points[len(points) // 2]).loss[0])
-            creased = samples.creased[chain].mean() > 0.5
             curves.append(
                 Curve(_KINDS[samples.kinds[chain[0]]], "kink" if creased else "nearby", loss, *points.T.copy())
             )

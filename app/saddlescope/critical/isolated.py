@@ -9,6 +9,7 @@ from saddlescope.critical import boxes as bx
 from saddlescope.critical.bounds import Bounds
 from saddlescope.critical.results import CriticalPoint, point_from
 from saddlescope.critical.rings import read_ring
+from saddlescope.formula.graph import walk
 from saddlescope.surfaces.jets import jet, newton
 
 WIDEST = 0.06
@@ -35,6 +36,10 @@ def isolated_point(bounds: Bounds, box: Floats, scale: Floats, others: Floats) -
     lo, hi = bounds.over([shape.loss], box[None])
     if size > WIDEST or not np.isfinite([lo, hi]).all() or not np.isfinite(jet(surface, centre).loss[0]):
         return None, size * scale  # a pole, a hole or an edge of the domain
+    if any(node.op == "sign" for node in walk([shape.loss])):
+        wider = bounds.over([shape.loss], bx.around(centre, 100 * size * scale)[None])
+        if hi - lo > max(0.5 * (wider.hi - wider.lo), 1e-12 * abs(hi)):
+            return None, size * scale  # a jump
     clear = min(WIDEST * 2, 0.8 * np.linalg.norm((others - centre) / scale, axis=1).min(initial=1.0))
     radius = min(2 * size, clear)
     first = ring = read_ring(bounds, centre, radius * scale)

@@ -83,7 +83,9 @@ class _Builder(lark.Transformer[lark.Token, Node]):
     def call(self, children: tuple[Function, *tuple[Node, ...]]) -> Node:
         (token, degree), *args = children
         name, arity = token.value
-        if degree is -number(1) and name in ("sin", "cos", "tan"):
+        if degree is -number(1):
+            if name not in ("sin", "cos", "tan"):
+                raise InputError("inverse", position=token.start_pos, name=name)
             name, degree = f"a{name}", None
         if name in ("min", "max") and len(args) >= 2:
             node = reduce(lambda a, b: apply(name, a, b), args)

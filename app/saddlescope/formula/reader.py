@@ -32,6 +32,20 @@ def _without_heading(tokens: list[Token]) -> tuple[tuple[str, ...], list[Token]]
     return tuple(word.lower() if word in "XY" else word for word in words), tokens[match.end() :]
 
 
+def _unglued(token: Token, arities: Mapping[str, int]) -> list[Token]:
+    """cos2x is cos 2x, but log2x is log2 x."""
+    match = re.fullmatch(r"([A-Za-z]+)(\d+)([A-Za-z]\w*)", token.text) if token.kind == "WORD" else None
+    if (
+        not match
+        or not function_named(match[1], arities)
+        or function_named(match[1] + match[2], arities)
+        or token.text == "log1p"
+    ):
+        return [token]
+    kinds = enumerate(("WORD", "NUMBER", "WORD"), 1)
+    return [Token(kind, match[i], token.position + match.start(i)) for i, kind in kinds]
+
+
 def _pieces(word: str, vocabulary: Collection[str]) -> list[str] | None:
     """`word` as a run of the vocabulary's entries, in any letter case, longest first."""
     spellings = {entry.lower(): entry for entry in vocabulary}
@@ -91,7 +105,7 @@ def read_formula(text: str, known: tuple[str, ...] = (), constants: tuple[str, .
 
 
 def read_with(text: str, known: tuple[str, ...], constants: tuple[str, ...], arities: Mapping[str, int]) -> Formula:
-    heading, tokens = _without_heading(scan(text))
+    heading, tokens = _without_heading([part for token in scan(text) for part in _unglued(token, arities)])
     words = {token.text for token in tokens if token.kind == "WORD"} - {*constants, *CONSTANTS, "E"}
     names = {*known, *heading} or _likely_axes(words, {"pi", "e", "ln", *arities})
     tokens = list(_sorted_words(tokens, names, constants, arities))

@@ -14,7 +14,7 @@ GREEK = {
 }
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 _LOOKALIKES = {"-": "−–—‐‑", "*": "×·⋅∙•∗", "/": "÷∕⁄", "^": "ˆ", ".": "。", "[": "【", "]": "】", "|": "∣"}
-_PLAIN = {odd: plain for plain, odds in _LOOKALIKES.items() for odd in odds}
+_PLAIN = {odd: usual for usual, odds in _LOOKALIKES.items() for odd in odds}
 _SPELLED = {letter: name for name, letter in GREEK.items()}
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
@@ -27,7 +27,7 @@ _PATTERNS = {
     "_OVER": r"\.?/",
     "_FRACTION": r"\\[dt]?frac",
     "WORD": r"(?:\\|(?:np|numpy|jnp|torch|math|Math|F|tf|nn|functional)\.)*"
-    rf"(?P<word>[{''.join(GREEK.values())}]_?[0-9]*|[A-Za-z](?:_\{{[0-9]+\}}|[A-Za-z0-9_])*)",
+    rf"(?P<word>[{''.join(GREEK.values())}]_?[0-9]*|[A-Za-z](?:_\{{[0-9]+\}}|\[[0-9]+\]|[A-Za-z0-9_])*)",
     "COMPARE": r"[<>=]=|[<>≤≥]",
     "EQUALS": r"[-+*/:]?=|←",
     "_PLUS": r"\+",
@@ -48,9 +48,9 @@ class Token(NamedTuple):
     position: int
 
 
-def _plain(character: str) -> str:
+def plain(character: str) -> str:
     """One character for one, so that positions hold."""
-    if character in SUPERSCRIPTS:
+    if unicodedata.decomposition(character).startswith("<super>"):  # eˣ is not ex
         return character
     if unicodedata.category(character) == "Cf":  # invisible marks that come with pasted text
         return " "
@@ -66,16 +66,21 @@ def check_length(text: str) -> None:
 def scan(text: str, offset: int = 0) -> list[Token]:
     check_length(text)
     tokens = []
-    for match in _TOKEN.finditer("".join(map(_plain, text))):
+    for match in _TOKEN.finditer("".join(map(plain, text))):
         kind, found, position = match.lastgroup or "", match[0], offset + match.start()
         if kind == "OTHER":
             shown = found if found.isprintable() else f"U+{ord(found):04X}"
             raise InputError("unexpected", position=position, found=shown)
         if kind == "WORD":
-            found = "".join(_SPELLED.get(letter, letter) for letter in match["word"] if letter not in "{}")
+            found = "".join(_SPELLED.get(letter, letter) for letter in match["word"] if letter not in "{}[]")
         if kind != "SPACE":
             tokens.append(Token(kind, found, position))
     return tokens
+
+
+def plain_name(name: str) -> str:
+    """A name as formulas know it: β₁ is beta1."""
+    return "".join(_SPELLED.get(letter, letter) for letter in map(plain, name[:200]))
 
 
 def paired(tokens: list[Token]) -> Iterator[Token]:

@@ -15,7 +15,7 @@ from saddlescope.formula.tokens import GREEK
 from saddlescope.optimize.job import FARTHEST, Job
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.scene.axes import check_axes, default_axes
-from saddlescope.scene.parts import Coordinate, Data, Display, Label, Part, Run, Seed, Text
+from saddlescope.scene.parts import Coordinate, Data, Display, Name, Part, Run, Seed, Text
 from saddlescope.surfaces import framing, gallery
 from saddlescope.surfaces.datasets import DATA_SETS
 from saddlescope.surfaces.landscape import landscape_of
@@ -33,8 +33,8 @@ class Scene(Part):
 
     v: Literal[1] = Field(1, description="The format of scene files.")
     f: Text | None = Field(None, description="A gallery name or a formula.", examples=["himmelblau"])
-    axes: tuple[Label, ...] = Field((), max_length=2, description="The parameters, horizontal first.")
-    constants: dict[str, float] = Field({}, max_length=64)
+    axes: tuple[Name, ...] = Field((), max_length=2, description="The parameters, horizontal first.")
+    constants: dict[Name, float] = Field({}, max_length=64)
     view: tuple[Edge, ...] = Field((), max_length=4, description="x0, x1, y0, y1. It never limits a run.")
     start: tuple[Coordinate, ...] = Field((), max_length=2)
     steps: int = Field(_DEFAULT_STEPS, ge=0, le=limits.STEPS)
@@ -72,15 +72,11 @@ class Scene(Part):
 
     @property
     def surface(self) -> Surface:
-        graph = self.formula.graph
-        loss = data_loss(graph, self.loss) if self.loss else graph
-        return Surface(
-            landscape_of(loss, self.axes), tuple(self.constants.items()), self.data.table if self.data else None
-        )
-
-    @property
-    def convex(self) -> bool:
-        return bool(self.data) and is_convex(self.formula.graph, self.axes)
+        graph, constants = self.formula.graph, tuple(self.constants.items())
+        if not (self.data and self.loss):
+            return Surface(landscape_of(graph, self.axes), constants)
+        shape = landscape_of(data_loss(graph, self.loss), self.axes)
+        return Surface(shape, constants, self.data.table, is_convex(graph, self.axes))
 
     def rates(self) -> tuple[float, ...]:
         """Learning rates that suit the surface, for gallery.RACERS."""
@@ -172,7 +168,7 @@ class Scene(Part):
         self._fill(start=self.start or framing.first_start(self.surface, self.view))
 
     def _data_view(self) -> View | None:
-        if not (self.data and self.convex):
+        if not (self.data and self.surface.convex):
             return None
         model, logits = prediction(self.formula.graph), self.loss == "cross_entropy"
         return framing.fitted_view(self.surface, model, self.data.table, logits)

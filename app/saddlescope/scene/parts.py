@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from saddlescope import limits
 from saddlescope.cache import keep, recall
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
+from saddlescope.formula.tokens import plain_name
 from saddlescope.optimize.job import FARTHEST
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.rules import read_rule, read_schedule
@@ -20,6 +21,7 @@ Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Place = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=2)]
 Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
 Label = Annotated[str, Field(max_length=200)]
+Name = Annotated[Label, AfterValidator(plain_name)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Column = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
 RunIndex = Annotated[int, Field(ge=0, lt=limits.RUNS)]
@@ -43,7 +45,7 @@ class Run(Part):
 
     optimizer: Label | None = None
     rule: Text | None = None
-    params: dict[str, float] = {}
+    params: dict[Name, float] = {}
     label: Label | None = None
     start: Place | None = None
     schedule: Text | None = Field(None, description="A formula in t (from 1) and steps that multiplies lr.")
@@ -66,10 +68,13 @@ class Run(Part):
             with blame("optimizer"):
                 raise unknown("unknown_optimizer", name, OPTIMIZERS)
         with blame("rule"):
-            wanted = read_rule(OPTIMIZERS[name].rule if name else self.rule or "").parameters
+            rule = read_rule(OPTIMIZERS[name].rule if name else self.rule or "")
+        wanted = rule.parameters
         for given in self.params:
             if given not in wanted and not forgiving:
                 with blame(f"params.{given[:40]}"):
+                    if any(line.name == given for line in rule.lines):
+                        raise InputError("assigned_name", name=given[:40])
                     raise unknown("unknown_parameter", given, wanted)
         defaults = dict(OPTIMIZERS[name].params) if name else {}
         if name and "lr" not in defaults | self.params:

@@ -37,4 +37,9 @@ def read(model: type[M], values: object, forgiving: bool = False) -> M:
         (context[key] for key in ("max_length", "min_length", "le", "lt", "ge", "gt", "expected") if key in context),
         None,
     )
-    raise InputError(code, field=field or None, name=field, limit=limit)
+    raise InputError(
+        code,
+        field=field or None,
+        name=next((str(part)[:40] for part in first["loc"][::-1] if isinstance(part, str)), ""),
+        limit=limit,
+    )

@@ -43,14 +43,13 @@ def fitted_view(surface: Surface, prediction: Node, rows: Rows, logits: bool) ->
     design, targets = np.array(columns).T, rows.y
     with np.errstate(all="ignore"):
         wanted = (4 * (targets - 0.5) if logits else targets) - offset
-        moments = design.T @ design / len(design)
-        scale = np.sqrt(np.diag(moments))
-        if not (np.isfinite(moments).all() and scale.all() and np.isfinite(wanted).all()):
+        scale = np.sqrt(np.mean(design**2, axis=0))
+        if not (np.isfinite(scale).all() and scale.all() and np.isfinite(wanted).all()):
             return None
-        inverse = np.linalg.pinv(moments / np.outer(scale, scale), 1e-14) / np.outer(scale, scale)
-        centre = inverse @ (design.T @ wanted / len(design))
+        solver = np.linalg.pinv(design / scale, 1e-13) / scale[:, None]
+        centre = solver @ wanted
         error = 3.0 if logits else float(np.sqrt(np.mean(wanted**2))) or 1.0
-        reach = error * np.sqrt(np.diag(inverse))
+        reach = error * np.sqrt(len(design)) * np.linalg.norm(solver, axis=1)
     if reach.max() < 3 * reach.min():
         reach[:] = reach.max()
     usable = (reach > 1e-90).all() and (reach + abs(centre) < 1e90).all() and (reach > 1e-9 * abs(centre)).all()

@@ -34,12 +34,13 @@ class Jet(NamedTuple):
 def _newton_step(shape: Landscape) -> list[Node]:
     """Along a curve of critical points, where slope and curvature are both rounding noise, it stays put."""
     values, vectors = eigen(shape.hessian)
-    sizes = []
+    rows, sizes = [shape.hessian[i : i + len(values)] for i in range(len(values))], []
     for value, vector in zip(values, vectors, strict=True):
         weights = [abs(part) for part in vector]
         terms = dot([u * v for i, u in enumerate(weights) for v in weights[i:]], [abs(h) for h in shape.hessian])
         slope = dot(vector, shape.gradient)
-        noise = 100 * norm(values) * norm(shape.position) + dot(weights, [abs(g) for g in shape.gradient])
+        drift = dot(weights, [dot([abs(h) for h in row], [abs(x) for x in shape.position]) for row in rows])
+        noise = 100 * drift + dot(weights, [abs(g) for g in shape.gradient])
         idle = (abs(value) <= _ROUNDING * terms) & (abs(slope) <= _ROUNDING * noise)
         sizes.append(where(idle, 0, slope / value))
     on_it = norm(shape.gradient) <= 0

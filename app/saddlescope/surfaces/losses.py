@@ -53,6 +53,7 @@ def row_loss(model: Node, loss: LossName) -> Node:
     return substitute([row_formula(loss).graph], {named(PREDICTION): prediction(model), named("y"): TARGET})[0]
 
 
+@cached(lambda _: 100 * NODE_BYTES)
 def is_convex(model: Node, axes: tuple[str, ...]) -> bool:
     """A model that is linear in its parameters makes every one of the losses convex."""
     slopes = [differentiate([model], named(axis))[0] for axis in axes]

@@ -67,6 +67,7 @@ class Surface:
     landscape: Landscape
     constants: tuple[tuple[str, float], ...] = ()
     rows: Rows | None = None
+    convex: bool = False
 
     @property
     def cache_key(self) -> tuple[object, ...]:

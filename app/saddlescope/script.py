@@ -105,7 +105,6 @@ def _run_lines(job: Job, title: str) -> Iterator[str]:
     hessians = [node for node in walk([line.graph for line in rule.lines]) if node.op == "hessian"]
     if len(hessians) > 1:
         raise InputError("script_hessians", field="runs")
-    yield from ("", "", *_gradient_lines(job), "", "")
     if hessians:
         yield from (
             "def eigen(theta):",
@@ -162,7 +161,10 @@ def pytorch_script(scene: Scene, titles: list[str]) -> str:
             raise InputError("script_rows", field="data", limit=MOST_ROWS)
         lines += [f"X = T({rows.x.tolist()})", f"Y = T({rows.y.tolist()})"]
     lines += ["", "", *_loss_lines(scene)]
+    defined: list[str] = []
     for job, title in jobs:
-        lines += ["", "", "rows = slice(None)"] if scene.data else []
+        if (gradient := list(_gradient_lines(job))) != defined:
+            lines += ["", "", *(defined := gradient)]
+        lines += ["", "", *["rows = slice(None)"] * bool(scene.data)]
         lines += _run_lines(job, title)
     return "\n".join(lines) + "\n"

@@ -8,6 +8,7 @@ import { t } from "./core/text.js";
 import { listenToKeys } from "./keys.js";
 import { startGround } from "./plot/ground.js";
 import { startPanes } from "./plot/panes.js";
+import { startPointer } from "./plot/pointer.js";
 import { startSpace } from "./plot/space.js";
 import { dialog } from "./views/dialogs.js";
 import { framePanel } from "./views/frame.js";
@@ -49,7 +50,15 @@ await openAddress();
 effect(() => {
   const { embed, present } = state.show;
   document.documentElement.dataset.theme = state.theme;
-  for (const [name, on] of Object.entries({ embed, present, charted: Boolean(state.lesson?.chart) }))
+  for (const [name, on] of Object.entries({
+    embed,
+    present,
+    charted: Boolean(state.lesson?.chart),
+    taught: Boolean(state.lesson),
+    railed: Boolean(state.railOpen),
+    runless: !state.scene.runs.length,
+    inspecting: state.show.tab !== "points" || state.show.at !== null,
+  }))
     document.body.classList.toggle(name, on);
   for (const id of ["rail", "inspector"]) byId(id).ariaLabel = t(id);
 });
@@ -81,5 +90,6 @@ for (const id of ["plot", "lesson-chart"]) resizing.observe(byId(id));
 startGround();
 startSpace();
 startPanes();
+startPointer();
 listenToKeys();
 loadThumbnails();

@@ -15,6 +15,7 @@ interface Run {
   noise?: number;
   batch?: Maybe;
   hidden?: boolean;
+  color?: Maybe;
 }
 interface Data {
   x?: number[] | null;
@@ -342,7 +343,12 @@ interface State extends Results {
   toast: string | null;
   notices: string[];
   offline: boolean;
-  history: number;
+  canUndo: boolean;
+  canRedo: boolean;
+  /** The scene as it was last opened. */
+  loaded: Scene | null;
+  railOpen: boolean;
+  unlinked: boolean;
   drafts: Record<string, { text: string; problem?: Problem }>;
   failures: Record<string, Problem | null>;
   progress: Record<string, Maybe>;

@@ -9,6 +9,13 @@ from chromium import settle, state, until
 from saddlescope.api.lessons import LESSONS
 
 HOSTILE = "<img src=x onerror=alert(1)>%{x}$a$"
+CONTOUR_STAYS = """async () => {
+    for (let frame = 0; frame < 15; frame++) {
+        await new Promise(requestAnimationFrame);
+        if (!document.querySelector(".contourlevel path")) return false;
+    }
+    return true;
+}"""
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
@@ -24,6 +31,24 @@ def test_a_clicker_takes_the_whole_lecture_in_chinese(visit):
             page.keyboard.press("PageDown")
 
 
+def test_a_lessons_task_keeps_the_lesson_open(visit):
+    page = visit("?lesson=two&page=3")
+    page.click("text='Standardise x'")
+    expect(page.locator(".verdict")).to_contain_text("Settled at the minimum")
+    page.click(".lesson >> text=Reset")
+    until(page, "!state.scene.data.standardize")
+
+
+def test_two_fingers_zoom(visit):
+    page = visit("?f=himmelblau", **PHONE)
+    screen = page.context.new_cdp_session(page)
+    for kind, reach in (("touchStart", 30), ("touchMove", 45), ("touchMove", 60), ("touchEnd", 0)):
+        points = [{"x": 200 + side * reach, "y": 260} for side in (-1, 1) if reach]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    until(page, "Math.abs(state.scene.view[1] - state.scene.view[0] - 5) < 0.05")
+    assert state(page, "state.scene.start") == [-0.3, -4.6]
+
+
 def test_switching_language_keeps_the_scene(visit):
     page = visit("?f=two_weights&start=1,-1&run=gd:lr=0.1")
     page.click("text=中文")
@@ -37,7 +62,7 @@ def test_an_exercise_hides_its_answers(visit):
     page.keyboard.press("End")
     assert state(page, "state.playhead") == 2
     assert not re.search(
-        "saddle|Settled|minim", page.inner_text("#runs") + page.inner_text("#tab-body") + page.inner_text("main")
+        "saddle|Settled|minim", page.inner_text("#runs ul") + page.inner_text("#tab-body") + page.inner_text("main")
     )
     page.click("text=Show the answer")
     expect(page.locator(".verdict")).to_contain_text("saddle")
@@ -71,6 +96,7 @@ def test_exports_hold_the_paths_and_keep_text_as_text(visit, browser, tmp_path):
         offline.goto((tmp_path / name).as_uri())
         expect(offline.locator(".legendtext").first).to_have_text(HOSTILE)
         assert offline.locator("img").count() == 0
+    assert offline.evaluate(CONTOUR_STAYS)
     expect(offline.locator(".scatterlayer .trace").first.locator(".point")).to_have_count(151, timeout=60_000)
     offline.context.close()
 

@@ -91,7 +91,8 @@ def test_pan_zoom_hover_and_undo(visit):
 
 def test_runs_are_added_copied_hidden_and_removed(visit):
     page = visit("?f=bowl&run=gd")
-    page.select_option("[aria-label=Add]", "adam")
+    page.click("text=+ Add")
+    page.click("#add-menu >> text='Adam'")
     page.click("text=Copy this run")
     expect(page.locator(".run b")).to_have_text(["Gradient descent", "Adam 1", "Adam 2"])
     enter(page, "beta1-2", "1")
@@ -101,7 +102,7 @@ def test_runs_are_added_copied_hidden_and_removed(visit):
     page.click("[aria-label='Hide Adam 1']")
     until(page, "state.scene.runs[1].hidden")
     page.click("[aria-label='Remove Gradient descent']")
-    expect(page).to_have_url(re.compile(r"seed=0&.*run=adam.*hidden1=1&run=adam"))
+    expect(page).to_have_url(re.compile(r"seed=0&.*run=adam.*hidden1=1&color1=3&run=adam"))
 
 
 def test_a_constant_gets_a_slider(visit):

@@ -73,7 +73,7 @@ def test_a_large_table_is_sent_once_and_travels_in_a_scene_file(visit, tmp_path)
     with page.expect_file_chooser() as chooser:
         page.click("text=Choose a file…")
     chooser.value.set_files(file)
-    expect(page.locator("dialog")).to_contain_text("Left out 1 row")
+    expect(page.locator("dialog")).to_contain_text("is empty: 1")
     page.click("text=Use these 20,000 rows")
     expect(page.locator("#tab-body h2")).to_have_text("<b>价格 against 面积")
     expect(page.locator(".notice")).to_contain_text("scene file")
@@ -95,7 +95,7 @@ def test_a_large_table_is_sent_once_and_travels_in_a_scene_file(visit, tmp_path)
 
 def test_batches(visit):
     page = visit("?set=classes&run=gd:lr=0.5,batch=8&tab=step&step=9&epochs=1")
-    expect(page.locator("#tab-body")).to_contain_text("The 8 row(s) of this step, in epoch 2")
+    expect(page.locator("#tab-body")).to_contain_text("This step's batch of 8, in epoch 2")
     expect(page.locator(".position")).to_have_text("epoch 1.13 / 25")
     page.click("#tab-fit")
     page.click("text=Compare batch sizes")

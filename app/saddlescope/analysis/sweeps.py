@@ -75,6 +75,8 @@ def goal_for(jobs: Sequence[Job], trials: Sequence[Trials]) -> float:
 def map_settings(job: Job, over: list[Range], side: int, shrunk: bool) -> Sweep:
     def spread(count: int) -> tuple[list[Floats], dict[str, Floats]]:
         ticks = [(np.geomspace if r.log else np.linspace)(r.low, r.high, count) for r in over]
+        short = [np.array([float(f"{value:.4g}") for value in values]) for values in ticks]  # to read in a box
+        ticks = [a if len(set(a)) == count else b for a, b in zip(short, ticks, strict=True)]
         indices = lattice((0, count - 1) * len(over), count)[1].round().astype(int).T
         return ticks, {r.name: values[i] for r, values, i in zip(over, ticks, indices, strict=True)}
 

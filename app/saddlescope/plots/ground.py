@@ -14,7 +14,7 @@ from saddlescope.text import Message
 
 def _labels(values: Floats) -> list[str]:
     """With just enough digits to tell them apart."""
-    digits = next((n for n in range(2, 16) if len({f"{value:.{n}g}" for value in values}) == len(values)), 2) + 1
+    digits = next((n for n in range(2, 16) if len({f"{value:.{n}g}" for value in values}) == len(values)), 2)
     return [
         f"{value:.{digits}g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace("-", "−")
         for value in values
@@ -127,7 +127,7 @@ def sheet(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
         "surfacecolor": packed(levels.index(grid.loss), "f4"),
         "hoverinfo": "skip",
         "opacity": 0.72,
-        "colorscale": [[0, theme.basins[0]], [0.5, theme.landscape[1]], [1, theme.landscape[3]]],
+        "colorscale": [[0, theme.basins[0]], [1, theme.basins[4]]],
         "lighting": {"ambient": 0.75, "diffuse": 0.45, "specular": 0.02},
         "contours": {
             name: {"show": name != "z", "color": theme.line, "width": 1, "highlight": False} for name in "xyz"

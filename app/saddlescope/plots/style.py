@@ -46,7 +46,10 @@ THEMES: dict[ThemeName, Theme] = {
 def run_colors(scene: Scene) -> list[int]:
     """Indices into a theme's runs. The four first optimizers keep their own colours in every scene."""
     names = [run.optimizer for run in scene.runs]
-    own = {names.index(name): i for i, name in enumerate(RACERS) if name in names}
+    own = {i: run.color for i, run in enumerate(scene.runs) if run.color is not None}
+    for color, name in enumerate(RACERS):
+        if name in names and color not in own.values():
+            own.setdefault(names.index(name), color)
     spare = iter([i for i in (4, 5, 6, 7, 3, 2, 1, 0) if i not in own.values()] + list(range(8)) * 2)
     return [own[i] if i in own else next(spare) for i in range(len(names))]
 

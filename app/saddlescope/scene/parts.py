@@ -53,6 +53,7 @@ class Run(Part):
     noise: float = Field(0.0, ge=0, description="The standard deviation of noise added to the gradient.")
     batch: int | None = Field(None, ge=1, le=10**9, description="Rows per update.")
     hidden: bool = False
+    color: int | None = Field(None, ge=0, le=7, description="Which of the palette's colours.")
 
     @property
     def text(self) -> str:

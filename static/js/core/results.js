@@ -1,6 +1,6 @@
 // What the page asks the server for, given what it shows.
 
-import { currentStep, lastStep } from "./playback.js";
+import { currentStep } from "./playback.js";
 import { focusedStep, inspectedPoint, positionAt, sceneOfRun, shownRuns, surfaceOnly } from "./runs.js";
 import { query } from "./server.js";
 import { state } from "./store.js";
@@ -62,7 +62,7 @@ function surfaceQueries() {
 
 function runQueries() {
   const focused = () => state.scene.runs.length > 0 && sceneOfRun(state.show.focus);
-  const stepping = () => state.show.tab === "step" && focusedStep() > 0 && focusedStep() <= lastStep();
+  const stepping = () => state.show.tab === "step" && focusedStep() > 0;
   const around = () => (state.scene.steps >= THIN && !state.playing ? Math.round(currentStep() / 200) * 200 : null);
   query("paths", "paths", () => ({ ...state.scene, thin: THIN, around: around() }));
   query("step", "step", () => stepping() && { ...focused(), step: focusedStep() }, { delay: 16 });
@@ -82,7 +82,8 @@ function runQueries() {
 }
 
 function mapQueries() {
-  const ready = (/** @type {string} */ map) => state.show.map === map && state.scene.runs.length > 0;
+  const ready = (/** @type {string} */ map) =>
+    state.show.map === map && !state.show.exercise && state.scene.runs.length > 0;
   const everyStart = (/** @type {number} */ index) => ({
     ...surfaceOnly(),
     ...sceneOfRun(index),

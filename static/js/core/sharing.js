@@ -6,12 +6,12 @@ import { effect, set, setEntry, state } from "./store.js";
 import { t } from "./text.js";
 
 /** @param {Partial<Show>} [shown] */
-const wholeScene = (shown) => ({ ...state.scene, lang: state.lang, show: { ...state.show, ...shown } });
+export const wholeScene = (shown) => ({ ...state.scene, lang: state.lang, show: { ...state.show, ...shown } });
 
 let toastTimer = 0;
 
 /** @param {string} message */
-function toast(message) {
+export function toast(message) {
   set({ toast: message });
   clearTimeout(toastTimer);
   toastTimer = window.setTimeout(() => set({ toast: null }), 2500);
@@ -76,7 +76,7 @@ export async function copy(text, message) {
 }
 
 /** @param {string} address @param {string} name */
-function save(address, name) {
+export function save(address, name) {
   Object.assign(document.createElement("a"), { href: address, download: name }).click();
 }
 
@@ -94,38 +94,6 @@ export const exported = (format) => request("export", { ...wholeScene(), format,
 export async function saveExport(format) {
   toast(t("preparing"));
   saveBlob(await (await exported(format)).blob(), `saddlescope.${format}`);
-}
-
-/** The paths live on a canvas that Plotly can't see, so the picture is a figure of its own. @param {string} format @param {string | null} backdrop */
-export async function savePicture(format, backdrop) {
-  toast(t("preparing"));
-  const figure = await ask("picture", { ...wholeScene({ step: Math.floor(state.playhead) }), theme: state.theme });
-  const [x0, x1, y0, y1] = state.scene.view;
-  if (backdrop) {
-    Object.assign(figure.data[0], {
-      showscale: false,
-      contours: { ...figure.data[0].contours, coloring: "none" },
-      showlegend: false,
-    });
-    figure.layout.images = [
-      {
-        source: backdrop,
-        xref: "x",
-        yref: "y",
-        x: x0,
-        y: y1,
-        sizex: x1 - x0,
-        sizey: y1 - y0,
-        sizing: "stretch",
-        layer: "below",
-      },
-    ];
-  }
-  if (figure.layout.scene) figure.layout.scene.camera = state.camera ?? figure.layout.scene.camera;
-  save(
-    await Plotly.toImage(figure, { format, width: 1120, height: 720, scale: format === "png" ? 2.5 : 1 }),
-    `saddlescope.${format}`,
-  );
 }
 
 export const saveScene = () => saveBlob(new Blob([JSON.stringify(wholeScene())]), "saddlescope.scene.json");

@@ -27,7 +27,6 @@ const values = {
   axis: 0,
   plotted: [],
   firstRow: 1,
-  history: 0,
   notices: [],
   drafts: {},
   failures: {},

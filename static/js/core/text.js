@@ -16,6 +16,12 @@ export function num(value, digits = 4) {
   return (plain ? String(rounded) : rounded.toExponential().replace("e+", "e")).replaceAll("-", "−");
 }
 
+/** A critical point's loss. Next to the surface's levels, some are only rounding error. @param {Maybe} loss */
+export function lossText(loss) {
+  const levels = state.ground?.layout.meta.levels ?? [0];
+  return loss && Math.abs(loss) < 1e-14 * (levels[levels.length >> 1] - levels[0]) ? "≈ 0" : num(loss, 3);
+}
+
 /** @param {Maybe} value */
 export const count = (value) => value?.toLocaleString("en") ?? "—";
 

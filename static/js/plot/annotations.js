@@ -1,5 +1,6 @@
 // What the inspector draws on the plot: a point's Taylor approximation, and the arrows of one step.
 
+import { lastStep } from "../core/playback.js";
 import { focusedPath, readingAt, runColor } from "../core/runs.js";
 import { state, theme } from "../core/store.js";
 import { num, t } from "../core/text.js";
@@ -90,15 +91,16 @@ function drawTangent({ c, X, Y, box }, { step, theta: [x], gradient: [slope], mo
   const reach = (box.view[1] - box.view[0]) / 7;
   segment(c, [X(x - reach), Y(loss - slope * reach)], [X(x + reach), Y(loss + slope * reach)]);
   stroke(c, theme().runs[4], 1.8);
-  arrow(c, [X(x), Y(loss)], [X(x + move), Y(loss)], color, 2.4);
+  const made = step <= lastStep();
+  if (made) arrow(c, [X(x), Y(loss)], [X(x + move), Y(loss)], color, 2.4);
   const { lr } = state.scene.runs[state.show.focus].params;
   const product =
     Math.abs(move + lr * slope) <= 1e-9 * Math.abs(move)
       ? `−${num(lr)} × ${slope < 0 ? `(${num(slope)})` : num(slope)} = `
       : "";
   Object.assign(c, { font: font(12.5, 650), textAlign: slope > 0 ? "right" : "left", textBaseline: "bottom" });
-  label(c, `${t("slope")} ${num(slope)}`, X(x) - Math.sign(slope) * 14, Y(loss) - 26, theme().runs[4]);
-  label(c, `${t("move")} ${product}${num(move)}`, X(x) - Math.sign(slope) * 14, Y(loss) - 9, color);
+  label(c, `${t("slope")} ${num(slope)}`, X(x) - Math.sign(slope) * 14, Y(loss) + 42, theme().runs[4]);
+  if (made) label(c, `${t("move")} ${product}${num(move)}`, X(x) - Math.sign(slope) * 14, Y(loss) + 25, color);
 }
 
 /** The carried-over move and the new part are tip to tail, at one magnification. @param {Pen} pen @param {Step} step */
@@ -106,6 +108,7 @@ export function drawStep(pen, step) {
   const { c, X, Y, box } = pen;
   const color = runColor(state.show.focus);
   if (step.theta.length === 1) return drawTangent(pen, step, color);
+  if (step.step > lastStep()) return;
   const origin = [X(step.theta[0]), Y(step.theta[1])];
   const length = (/** @type {Point} */ v) => Math.hypot(...onScreen(pen, v));
   const room = Math.min(box.width, box.height) / 4.5;
@@ -119,17 +122,19 @@ export function drawStep(pen, step) {
     [origin, tip(step.move), color, zoom > 1 ? `${t("move")} ×${num(zoom)}` : t("move")],
   ];
   if (step.carried && length(step.carried))
-    arrows.push([origin, tip(step.carried), down, t("carried")], [tip(step.carried), tip(step.move), up, ""]);
+    arrows.push([origin, tip(step.carried), down, t("carried")], [tip(step.carried), tip(step.move), up, t("fresh")]);
   Object.assign(c, { font: font(12.5, 650), textAlign: "center", textBaseline: "middle" });
   for (const [from, to, shade, , dash] of arrows) arrow(c, from, to, shade, shade === color ? 3 : 2, dash);
+  // Each name goes on the side of its arrow that faces away from the others.
+  const middle = [0, 1].map(
+    (axis) => arrows.reduce((sum, [, to]) => sum + to[axis], origin[axis]) / (arrows.length + 1),
+  );
   arrows.forEach(([from, to, shade, name], i) => {
-    const [dx, dy] = to.map((part, axis) => (part - from[axis]) / Math.hypot(to[0] - from[0], to[1] - from[1]));
-    const [x, y] =
-      i === 2
-        ? [(from[0] + to[0]) / 2 + 34 * dy, (from[1] + to[1]) / 2 - 16 * dx]
-        : i
-          ? [to[0] + 36 * dx, to[1] + 16 * dy]
-          : [to[0] - 16 * dy, to[1] + 14 * dx];
-    label(c, name, x, y, shade);
+    const spot = i < 2 ? to : to.map((part, axis) => (part + from[axis]) / 2);
+    const along = Math.atan2(to[1] - from[1], to[0] - from[0]);
+    const side = Math.sign(Math.cos(along) * (spot[1] - middle[1]) - Math.sin(along) * (spot[0] - middle[0])) || 1;
+    const angle = i === 1 ? along : along + (side * Math.PI) / 2;
+    const reach = c.measureText(name).width / 2 + 8;
+    label(c, name, spot[0] + reach * Math.cos(angle), spot[1] + 14 * Math.sin(angle), shade);
   });
 }

@@ -40,7 +40,7 @@ export function penFor(c, box, spill = 0) {
   };
 }
 
-/** The point of the view under a pointer. @param {Geometry} box @param {MouseEvent} event @param {Element} element */
+/** The point of the view under a pointer. @param {Geometry} box @param {{clientX: number, clientY: number}} event @param {Element} element */
 export function pointUnder({ left, top, width, height, view }, event, element) {
   const origin = element.getBoundingClientRect();
   const shares = [(event.clientX - origin.left - left) / width, 1 - (event.clientY - origin.top - top) / height];

@@ -17,7 +17,8 @@ function fitted(pane, view) {
     Math.max(40, pane.clientHeight - top - bottom),
   ];
   const aspect = (view[1] - view[0]) / (view[3] - view[2]);
-  const equal = state.scene.axes.length === 2 && aspect > 1 / 3 && aspect < 3;
+  const filled = Math.min((aspect * down) / across, across / down / aspect);
+  const equal = state.scene.axes.length === 2 && (filled > 0.45 || Math.abs(Math.log(aspect)) < 0.45);
   const width = Math.round(equal ? Math.min(across, down * aspect) : across);
   const height = Math.round(equal ? width / aspect : down);
   return {

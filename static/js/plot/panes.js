@@ -1,13 +1,10 @@
-// The canvases over the plot, and the pointer on it. Paths have their own canvas, so playback redraws only them.
+// The canvases under and over the plot. Paths have their own, so playback redraws only them.
 
-import { byId, h, mount } from "../core/dom.js";
-import { edit } from "../core/editing.js";
-import { placeOf, positionAt, readingAt, runColor, shownRuns } from "../core/runs.js";
-import { effect, set, show, state, theme } from "../core/store.js";
-import { num, place, t } from "../core/text.js";
+import { byId } from "../core/dom.js";
+import { runColor, shownRuns } from "../core/runs.js";
+import { effect, state, theme } from "../core/store.js";
 import { drawStep, drawTaylor } from "./annotations.js";
-import { circle, cleared, penFor, pointUnder, stretch, stroke } from "./canvas.js";
-import { tidy } from "./ground.js";
+import { circle, cleared, font, label, penFor, stretch, stroke } from "./canvas.js";
 import { basinImage, curvatureImage } from "./maps.js";
 import { drawArrows, drawBatch, drawCritical } from "./marks.js";
 import { drawPath, drawRuns } from "./paths.js";
@@ -24,31 +21,26 @@ function layer(pane, name, spill, draw) {
   });
 }
 
-/** @param {Geometry} box @param {number} x @param {number} y */
-const pixel = ({ left, top, width, height, view: [x0, x1, y0, y1] }, x, y) => [
-  left + ((x - x0) / (x1 - x0)) * width,
-  top + ((y1 - y) / (y1 - y0)) * height,
-];
-
-/** The picture under the contours, for an export. */
-export function backdrop() {
+/** The picture under the contours. @param {Pen} pen @param {Basins | null} map */
+export function drawBackdrop(pen, map) {
+  const [low, high] = pen.box.view.slice(2);
   const curvature = state.show.layers.includes("curvature") && state.layers?.curvature;
-  const image = state.basins ? basinImage(state.basins) : curvature && curvatureImage(curvature);
-  return image && state.show.plot === "flat" && state.scene.axes.length === 2 ? image.toDataURL() : null;
+  const edges = (/** @type {number[]} */ ticks) => [ticks[0], ticks[ticks.length - 1]];
+  if (map) stretch(pen, basinImage(map), [...edges(map.x), ...(map.y ? edges(map.y) : [low, high])]);
+  else if (curvature) stretch(pen, curvatureImage(curvature), [...state.scene.view, low, high]);
+}
+
+/** @param {Pen} pen */
+export function drawAnnotations(pen) {
+  if (state.layers && state.show.layers.includes("arrows")) drawArrows(pen, state.layers.arrows);
+  if (state.probe) drawTaylor(pen, state.probe);
+  if (state.step) drawStep(pen, state.step);
 }
 
 /** @param {HTMLElement} pane @param {boolean} twin */
 function paintPane(pane, twin) {
-  const basins = () => (twin ? state.rival : state.basins);
   const ownRun = () => (twin ? state.show.versus : state.show.focus) ?? 0;
-  layer(pane, "under", 0, (pen) => {
-    const map = basins();
-    const [low, high] = pen.box.view.slice(2);
-    const curvature = state.show.layers.includes("curvature") && state.layers?.curvature;
-    const edges = (/** @type {number[]} */ ticks) => [ticks[0], ticks[ticks.length - 1]];
-    if (map) stretch(pen, basinImage(map), [...edges(map.x), ...(map.y ? edges(map.y) : [low, high])]);
-    else if (curvature) stretch(pen, curvatureImage(curvature), [...state.scene.view, low, high]);
-  });
+  layer(pane, "under", 0, (pen) => drawBackdrop(pen, twin ? state.rival : state.basins));
   layer(pane, "paths", 2, (pen) => {
     const runs = shownRuns().filter(({ index }) => state.show.map !== "basins" || index === ownRun());
     const preview = state.preview?.paths[Number(twin)];
@@ -57,11 +49,13 @@ function paintPane(pane, twin) {
     else drawRuns(pen, runs);
   });
   layer(pane, "marks", 7, (pen) => {
-    const { at, follow, layers } = state.show;
-    if (state.layers && layers.includes("arrows")) drawArrows(pen, state.layers.arrows);
-    if (state.probe && !twin) drawTaylor(pen, state.probe);
+    const { at, follow, map } = state.show;
     if (state.critical) drawCritical(pen, state.critical);
-    if (state.step && !twin) drawStep(pen, state.step);
+    if (!twin) drawAnnotations(pen);
+    if (map === "basins") {
+      Object.assign(pen.c, { font: font(13, 650), textAlign: "left", textBaseline: "top" });
+      label(pen.c, state.info.runs[ownRun()]?.title ?? "", pen.box.left + 6, pen.box.top + 6, runColor(ownRun()));
+    }
     if (!at || follow) return;
     circle(
       pen.c,
@@ -73,130 +67,6 @@ function paintPane(pane, twin) {
   });
 }
 
-/** @param {MouseEvent} event @param {HTMLElement} pane */
-function pointAt(event, pane) {
-  if (!state.geometry) return null;
-  const { view } = state.geometry;
-  const { point, inside } = pointUnder(state.geometry, event, pane);
-  return { inside, point: state.scene.axes.map((_, i) => tidy(point[i], view[2 * i + 1] - view[2 * i])) };
-}
-
-/** On a basin map the pointer takes its cell's exact start, so that the path ends where the colour says. @param {Point} point */
-function snapped(point) {
-  const nearest = (/** @type {number[]} */ ticks, /** @type {number} */ value) =>
-    ticks.reduce((a, b) => (Math.abs(b - value) < Math.abs(a - value) ? b : a));
-  const { basins } = state;
-  return basins ? point.map((value, i) => nearest((i ? basins.y : basins.x) ?? [value], value)) : point;
-}
-
-/** @param {MouseEvent} event @param {HTMLElement} pane */
-function click(event, pane) {
-  const { geometry, critical, playhead } = state;
-  const under = pointAt(event, pane);
-  if (!geometry || !under?.inside) return;
-  const origin = pane.getBoundingClientRect();
-  const gap = (/** @type {number} */ x, /** @type {Maybe | undefined} */ y) => {
-    const [px, py] = pixel(geometry, x, y ?? NaN);
-    return Math.hypot(origin.left + px - event.clientX, origin.top + py - event.clientY);
-  };
-  const points = critical?.points ?? [];
-  const hit = points.find((point) => gap(point.x, point.y ?? point.loss) < (points.length > 60 ? 4 : 9));
-  const run = shownRuns().find(
-    ({ path }) =>
-      gap(positionAt(path, playhead)[0], positionAt(path, playhead)[1] ?? readingAt(path, playhead).value) < 11,
-  );
-  const inspecting = state.show.tab === "inspect" || event.shiftKey;
-  if (hit) show({ at: placeOf(hit), follow: false, tab: state.show.tab === "points" ? "points" : "inspect" });
-  else if (run && inspecting) show({ focus: run.index, follow: true, tab: "inspect" });
-  else if (inspecting) show({ at: under.point, follow: false, tab: "inspect" });
-  else edit({ start: snapped(under.point) });
-}
-
-/** @param {HTMLElement} pane */
-function listen(pane) {
-  const onHandle = (/** @type {Event} */ event) => event.target instanceof Element && event.target.closest("button");
-  pane.addEventListener("pointermove", (event) => {
-    const under = event.buttons || onHandle(event) ? null : pointAt(event, pane);
-    set({ pointer: under?.inside ? snapped(under.point) : null });
-  });
-  pane.addEventListener("pointerleave", () => set({ pointer: null }));
-  pane.addEventListener("pointerdown", (down) => {
-    if (down.button || onHandle(down)) return;
-    // Plotly covers the page while it pans, so the release is heard on the window.
-    addEventListener(
-      "pointerup",
-      (up) => Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 5 && click(up, pane),
-      { once: true },
-    );
-  });
-}
-
-/** @param {KeyboardEvent} event */
-function nudge(event) {
-  const move = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] }[event.key];
-  if (!move) return;
-  event.preventDefault();
-  const { start, view } = state.scene;
-  const side = (/** @type {number} */ i) => view[2 * i + 1] - view[2 * i];
-  edit(
-    { start: start.map((value, i) => tidy(value + (move[i] * side(i)) / (event.shiftKey ? 20 : 100), side(i))) },
-    "start",
-  );
-}
-
-/** @param {Geometry} box */
-function startHandle(box) {
-  const { start, runs } = state.scene;
-  const height = start[1] ?? state.paths?.paths[runs.findIndex((run) => !run.start)]?.loss[0] ?? box.view[2];
-  const [x, y] = pixel(box, start[0], height);
-  const outside = x < box.left - 1 || x > box.left + box.width + 1 || y < box.top - 1 || y > box.top + box.height + 1;
-  const drag = (/** @type {PointerEvent} */ event) => {
-    const under = state.dragging && pointAt(event, byId("pane"));
-    if (under) edit({ start: under.point }, "start");
-  };
-  const grab = (/** @type {PointerEvent & {currentTarget: Element}} */ event) => {
-    event.currentTarget.setPointerCapture(event.pointerId);
-    set({ dragging: true });
-  };
-  const props = {
-    id: "start-handle",
-    style: `translate: ${x}px ${y}px`,
-    hidden: outside && !state.dragging,
-    "aria-label": t("start_handle"),
-    onkeydown: nudge,
-  };
-  return h(
-    "button.handle",
-    { ...props, onpointerdown: grab, onpointermove: drag, onlostpointercapture: () => set({ dragging: false }) },
-    h("span", null, t("start")),
-  );
-}
-
-/** @param {Geometry} box */
-function readout(box) {
-  const { hovered, pointer } = state;
-  if (!hovered || !pointer) return null;
-  const [x, y] = pixel(box, pointer[0], pointer[1] ?? hovered.loss ?? box.view[2]);
-  const across = x > box.left + box.width - 190 ? `calc(${x - 14}px - 100%)` : `${x + 16}px`;
-  const facts =
-    hovered.loss === null
-      ? [t("undefined_here")]
-      : [
-          `${t("loss")} ${num(hovered.loss, 6)}`,
-          `${t("gradient")} (${hovered.gradient.map((part) => num(part, 3)).join(", ")})`,
-        ];
-  const top = Math.max(box.top, Math.min(y + 14, box.top + box.height - 60));
-  return h(
-    "div.readout",
-    { style: `translate: ${across} ${top}px` },
-    [place(hovered.asked.at), ...facts].map((fact) => h("div", null, fact)),
-  );
-}
-
 export function startPanes() {
-  for (const id of ["pane", "twin"]) {
-    paintPane(byId(id), id === "twin");
-    listen(byId(id));
-  }
-  mount("handles", () => state.geometry && [startHandle(state.geometry), readout(state.geometry)]);
+  for (const id of ["pane", "twin"]) paintPane(byId(id), id === "twin");
 }

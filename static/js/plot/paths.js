@@ -69,7 +69,7 @@ export function drawRuns(pen, runs) {
   const { c, box } = pen;
   const { playhead } = state;
   // While the inspector draws on the plot, the runs step back.
-  const annotated = state.show.tab === "inspect" || (state.show.tab === "step" && !state.show.exercise);
+  const annotated = state.show.tab === "inspect" || state.show.tab === "step";
   const heads = runs.map(({ index, path, color }) => {
     const inspected = index === state.show.focus && (state.show.tab === "step" || state.show.follow);
     c.globalAlpha = annotated && !inspected ? 0.4 : 1;
@@ -85,7 +85,9 @@ export function drawRuns(pen, runs) {
     return Array.from({ length: 40 }, (_, k) => Math.round(last * (k / 39) ** 2)).map((i) => around([x(i), y(i)], 3));
   });
   const marks = (state.critical?.points ?? []).slice(0, 40).map((point) => pixelOf(pen, point));
+  const start = runs.length ? [pixels(pen, runs[0].path).x(0), pixels(pen, runs[0].path).y(0) - 12] : [];
   const taken = [
+    around(start, 22),
     ...heads.map((head) => around(head, 11)),
     ...(marks.length < 40 ? marks : []).map((mark) => around(mark, 7)),
   ];
@@ -98,14 +100,19 @@ export function drawRuns(pen, runs) {
     const lines = [title.length > 28 ? `${title.slice(0, 27)}…` : title, ...(runs.length > 6 ? [] : [reading])];
     const [width, height] = [Math.max(...lines.map((line) => c.measureText(line).width)), 1.2 * size * lines.length];
     const [x, y] = heads[k].map((part, axis) => Math.max(inner[axis], Math.min(part || 0, inner[axis + 2])));
-    const places = SIDES.map(([dx, dy], side) => {
-      const [left, top] = [x + dx * (width / 2 + 15) - width / 2, y + dy * (height / 2 + 13) - height / 2];
+    const places = [...SIDES, ...SIDES].map(([dx, dy], side) => {
+      const gap = side < SIDES.length ? 14 : 18 + height;
+      const [left, top] = [x + dx * (width / 2 + gap) - width / 2, y + dy * (height / 2 + gap) - height / 2];
       const place = [left, top, left + width, top + height];
       const clash =
         3 * (width * height - overlap(place, inner)) +
         taken.reduce((sum, other) => sum + 3 * (overlap(place, other) || 0), 0);
       const crossing = trails.reduce((sum, other) => sum + (overlap(place, other) || 0), 0);
-      return { side, place, cost: clash + crossing + (side === lastSides.get(index) && state.playing ? -120 : side) };
+      return {
+        side,
+        place,
+        cost: clash + crossing + (side === lastSides.get(index) && state.playing ? -120 : 4 * side),
+      };
     });
     const best = places.reduce((a, b) => (b.cost < a.cost ? b : a));
     lastSides.set(index, best.side);

@@ -5,15 +5,18 @@ import { byId } from "../core/dom.js";
 import { entryAt, shownRuns } from "../core/runs.js";
 import { effect, set, setup, state, theme } from "../core/store.js";
 
-const SYMBOLS = { minimum: "circle", saddle: "x", maximum: "square-open", unknown: "diamond-open" };
+const SYMBOLS = { minimum: "●", saddle: "✕", maximum: "△", unknown: "◇" };
 const PAUSE = 90;
+
+/** Plotly reads text as markup. @param {string} text */
+const inert = (text) => text.replace(/[&<>%$]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 /** @param {number} floor */
 function traces(floor) {
   const [x0, x1, y0, y1] = state.scene.view;
   const near = (/** @type {number} */ value, low = 0, high = 0) =>
     Math.abs(value - low) < 100 * (high - low) ? value : null;
-  const runs = shownRuns().map(({ path, color }) => {
+  const runs = shownRuns().map(({ path, color, title }) => {
     const known = path.loss.slice(0, entryAt(path.loss_steps, path.loss.length, state.playhead) + 1);
     const entries = known.map((_, i) => entryAt(path.steps, path.x.length, path.loss_steps?.[i] ?? i));
     const place = {
@@ -29,25 +32,22 @@ function traces(floor) {
     return {
       ...place,
       z: known.map((loss) => (loss === null ? null : loss - floor)),
-      mode: "lines+markers",
+      mode: "lines+markers+text",
+      text: known.map((_, i) => (i === known.length - 1 ? inert(title) : "")),
+      textfont: { color, size: 14 },
       line: { color, width: 6 },
       marker,
     };
   });
   const { points = [], curves = [] } = state.critical ?? {};
-  const symbol = points.map(({ kind }) => SYMBOLS[state.show.exercise ? "unknown" : kind]);
-  const marker = {
-    color: theme().mark,
-    symbol,
-    size: symbol.map((name) => (name === "x" ? 4 : 9) / (points.length > 60 ? 2 : 1)),
-    line: { width: 0 },
-  };
   const marks = {
-    x: points.map((p) => p.x),
-    y: points.map((p) => p.y),
-    z: points.map((p) => (p.loss ?? 0) - floor),
-    mode: "markers",
-    marker,
+    x: points.map((point) => point.x),
+    y: points.map((point) => point.y),
+    z: points.map((point) => (point.loss ?? 0) - floor),
+    mode: "text",
+    text: points.map(({ kind }) => SYMBOLS[state.show.exercise ? "unknown" : kind]),
+    textposition: "middle center",
+    textfont: { color: theme().mark, size: points.length > 60 ? 9 : 17 },
   };
   const lines = curves.slice(0, 20).map(({ x, y, loss }) => ({
     x,

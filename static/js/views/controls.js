@@ -213,7 +213,7 @@ export function numberBox(field, name, value, change, optional) {
   };
   return h("input.number", {
     ...props,
-    value: state.drafts[field]?.text ?? value ?? "",
+    value: state.drafts[field]?.text ?? (value && Math.abs(value) < 1e-3 ? value.toExponential() : value) ?? "",
     "aria-invalid": Boolean(state.drafts[field]?.problem),
   });
 }

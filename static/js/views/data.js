@@ -1,16 +1,10 @@
 // The controls of a data scene: its rows, model, loss, and the switch that standardises x.
 
 import { h } from "../core/dom.js";
-import { choose, propose } from "../core/editing.js";
+import { propose, reframe } from "../core/editing.js";
 import { set, state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
 import { button, checkbox, math, numberBox, problem, row, select } from "./controls.js";
-
-/** A change that calls for another view and other rates. @param {SceneChange} change */
-function reframe(change) {
-  const { data, model, loss, steps } = state.scene;
-  return choose({ data, model, loss, steps, ...change });
-}
 
 /** Losses of errors share a view, so that their minima can be compared in it. @param {string} loss */
 function changeLoss(loss) {

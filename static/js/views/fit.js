@@ -12,8 +12,10 @@ import { button, canvas, status } from "./controls.js";
 import { runChooser } from "./step.js";
 
 const CURVE_POINTS = 81;
-/** The axes hold still while a row is dragged. @type {{row: number, scales: import("../plot/chart.js").Scale[]} | null} */
+/** The row that is being dragged. @type {Maybe} */
 let held = null;
+/** @type {{era: number, scales: import("../plot/chart.js").Scale[]}} */
+let axes = { era: -1, scales: [] };
 
 /** @param {Summary} summary */
 function rowsOf(summary) {
@@ -21,9 +23,16 @@ function rowsOf(summary) {
   return x && y && summary.rows === summary.x.length ? { x, y } : summary;
 }
 
-/** @param {Summary} summary */
-const scales = (summary) =>
-  held?.scales ?? [scaleOf(rowsOf(summary).x, { margin: 0.1 }), scaleOf(rowsOf(summary).y, { margin: 0.25 })];
+/** The axes hold still while rows are edited, so that a row stays under the pointer. @param {Summary} summary */
+function scales(summary) {
+  const columns = [rowsOf(summary).x, rowsOf(summary).y];
+  const fits =
+    axes.era === state.era &&
+    columns.every((values, i) => values.every((value) => value >= axes.scales[i].low && value <= axes.scales[i].high));
+  if (!fits && held === null)
+    axes = { era: state.era, scales: columns.map((values, i) => scaleOf(values, { margin: i ? 0.25 : 0.1 })) };
+  return axes.scales;
+}
 
 /** @param {HTMLCanvasElement} element @param {Summary} summary */
 function paint(element, summary) {
@@ -91,15 +100,15 @@ function editing(summary) {
     onpointerdown(/** @type {PointerEvent & {currentTarget: Element}} */ event) {
       const { x, y, px, py, row, inside } = locate(event);
       if (event.button || !inside) return;
-      held = { row: row < 0 ? x.length : row, scales: scales(summary) };
+      held = row < 0 ? x.length : row;
       event.currentTarget.setPointerCapture(event.pointerId);
       set({ dragging: true, reshaping: true });
       if (row < 0) change([...x, px], [...y, py]);
     },
     onpointermove(/** @type {PointerEvent & {currentTarget: Element}} */ event) {
       const { x, y, px, py } = locate(event);
-      if (held && (event.movementX || event.movementY || event.pointerType !== "mouse"))
-        change(x.with(held.row, px), y.with(held.row, py));
+      if (held !== null && (event.movementX || event.movementY || event.pointerType !== "mouse"))
+        change(x.with(held, px), y.with(held, py));
     },
     onlostpointercapture: () => {
       held = null;
@@ -113,7 +122,7 @@ function editing(summary) {
 export function fitTab() {
   const { summary } = state;
   if (!summary) return status("summary");
-  const [x, y] = state.scene.data?.names ?? ["x", "y"];
+  const [x, y] = state.scene.data?.names ?? (state.scene.data?.set === "houses" ? [t("area"), t("price")] : ["x", "y"]);
   const whole = summary.rows === summary.x.length;
   void state.dragging;
   return [

@@ -1,12 +1,12 @@
 // The top bar: lessons, undo, sharing, theme and language.
 
 import { h } from "../core/dom.js";
-import { canRedo, canUndo, redescribe, redo, undo } from "../core/editing.js";
+import { redescribe, redo, undo } from "../core/editing.js";
 import { currentStep } from "../core/playback.js";
-import { addressOf, attempt, copy, exported, openLesson, saveExport, savePicture, saveScene } from "../core/sharing.js";
+import { addressOf, attempt, copy, exported, openLesson, saveExport, saveScene } from "../core/sharing.js";
 import { set, show, state } from "../core/store.js";
 import { t } from "../core/text.js";
-import { backdrop } from "../plot/panes.js";
+import { savePicture } from "../plot/snapshot.js";
 import { button, iconButton, menu } from "./controls.js";
 import { openQr } from "./dialogs.js";
 import { pickFile } from "./upload.js";
@@ -44,8 +44,8 @@ function shareMenu() {
   return menu(
     "share-menu",
     t("export"),
-    item(t("save_png"), () => savePicture("png", backdrop())),
-    item(t("save_svg"), () => savePicture("svg", backdrop())),
+    item(t("save_png"), () => savePicture("png")),
+    item(t("save_svg"), () => savePicture("svg")),
     item(t("save_html"), () => saveExport("html")),
     item(t("save_csv"), () => saveExport("csv")),
     item(t("copy_pytorch"), async () => copy(await (await exported("py")).text(), t("copied"))),
@@ -72,8 +72,8 @@ export function header() {
       "div.actions",
       null,
       menu("lesson-menu", t("lessons"), lessons),
-      iconButton("undo", t("undo"), undo, { disabled: !canUndo() }),
-      iconButton("redo", t("redo"), redo, { disabled: !canRedo() }),
+      iconButton("undo", t("undo"), undo, { disabled: !state.canUndo }),
+      iconButton("redo", t("redo"), redo, { disabled: !state.canRedo }),
       iconButton("theme", t("switch_theme"), switchTheme),
       button(other.name, () => speak(other.lang), { class: "quiet", lang: other.lang }),
       shareMenu(),
@@ -85,10 +85,19 @@ export function header() {
 }
 
 export function notices() {
-  const failure = state.failures.paths ?? state.failures.ground ?? state.failures.critical ?? state.failures.link;
+  const failure = state.failures.paths ?? state.failures.ground ?? state.failures.critical;
   return [
     state.offline && h("div.notice", { role: "alert" }, t("offline")),
     failure && h("div.notice", { role: "alert" }, failure.message),
+    state.failures.link &&
+      !state.unlinked &&
+      h(
+        "div.notice.mild",
+        null,
+        state.failures.link.message,
+        button(t("save_scene"), saveScene),
+        iconButton("close", t("close"), () => set({ unlinked: true })),
+      ),
     state.notices.length > 0 &&
       h(
         "div.notice",

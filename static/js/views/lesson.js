@@ -26,6 +26,7 @@ export function lessonCard() {
   const { lessons } = state.words.catalog;
   const index = lessons.findIndex(({ name }) => name === state.show.lesson);
   if (!lesson || index < 0) return status("lesson")[1];
+  const changed = state.scene !== state.loaded;
   return h(
     "section.lesson",
     { "aria-live": "polite" },
@@ -34,11 +35,12 @@ export function lessonCard() {
       null,
       h("h2", null, `${index + 1}. ${lessons[index].title}`),
       h("span.note.grow", null, `${state.show.page} / ${lessons[index].pages}`),
+      changed && button(t("reset_lesson"), () => turnPage(0), { title: t("lesson_changed") }),
       button(t("previous"), () => turnPage(-1), { disabled: !neighbour(-1) }),
       button(t("next"), () => turnPage(1), { disabled: !neighbour(1), class: state.revealed && "primary" }),
       iconButton("close", t("leave_lesson"), () => show({ lesson: null, page: 1, exercise: false })),
     ),
-    h("p", null, lesson.text),
+    h("p", null, lesson.text, " ", changed && h("i.note", null, t("lesson_changed"))),
     h(
       "p.task",
       null,

@@ -5,7 +5,7 @@ import { edit, withParams } from "../core/editing.js";
 import { rewind } from "../core/playback.js";
 import { placeOf, runColor } from "../core/runs.js";
 import { set, show, state, theme } from "../core/store.js";
-import { count, num, percent, place, t } from "../core/text.js";
+import { count, lossText, num, percent, place, t } from "../core/text.js";
 import { blend, circle, pointUnder, raster, rgb, stretch, stroke } from "../plot/canvas.js";
 import { chart, chartBox } from "../plot/chart.js";
 import { failedColor, targetColors, unsettledColor } from "../plot/maps.js";
@@ -37,7 +37,7 @@ function basinLegend(name) {
       const target = basins.targets[first];
       return [
         [swatch(colors[first]), mark(target.kind), curve ? t(`curve.${target.kind}`) : place(placeOf(target))],
-        num(Math.abs(target.loss) < 1e-20 ? 0 : target.loss, 3),
+        lossText(target.loss),
         percent(share),
       ];
     });
@@ -201,6 +201,7 @@ function leaderboard({ leaderboard: entries, goal, trials, steps }) {
 
 export function mapsTab() {
   if (!state.scene.runs.length) return h("p.note", null, t("no_runs"));
+  if (state.show.exercise) return h("p.note", null, t("step_concealed"));
   const tool = state.racing ? "race" : state.show.map;
   const pick = (/** @type {string | null} */ name) => {
     const next = name === tool ? null : name;

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { placeOf, selectedCritical } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
-import { count, num, place, t } from "../core/text.js";
+import { count, lossText, num, place, t } from "../core/text.js";
 import { button, checkbox, mark, status, table } from "./controls.js";
 import { hessianFacts } from "./inspect.js";
 import { switchLayer } from "./toolbar.js";
@@ -28,7 +28,7 @@ function cells(point) {
   return [
     button([mark(point.kind), kind], pick, { class: "quiet" }),
     place(placeOf(point)),
-    num(point.loss, 3),
+    lossText(point.loss),
     point.test === "kink" ? t("kink") : point.eigenvalues.map((value) => num(value, 2)).join(", "),
   ];
 }
@@ -64,7 +64,7 @@ export function pointsTab() {
           h(
             "li",
             null,
-            `${state.show.exercise ? "?" : t(`curve.${kind}`)}*, ${t("loss_is")} ${num(Math.abs(loss) < 1e-24 ? 0 : loss, 3)}`,
+            `${state.show.exercise ? t("a_curve") : t(`curve.${kind}`)}*, ${t("loss_is")} ${lossText(loss)}`,
           ),
         ),
     ),

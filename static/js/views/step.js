@@ -42,7 +42,7 @@ function unrolled({ step, weights, terms, rest, move }) {
     const recent = own.slice(0, 40);
     const { c, X, Y, box } = chart(
       element,
-      { low: step - Math.max(recent.length, 8) + 0.4, high: step + 0.6 },
+      { low: step - recent.length + 0.4, high: Math.max(step, 8) + 0.6 },
       scaleOf([0, ...recent.map(Math.abs)]),
     );
     c.lineCap = "butt";
@@ -91,7 +91,8 @@ function batchRows({ rows, x, y, prediction, gradients, unlisted, gradient, size
 }
 
 export function stepTab() {
-  const { step, batch } = state;
+  const { batch } = state;
+  const step = state.step && state.step.step <= lastStep() ? state.step : null;
   const { axes, runs } = state.scene;
   if (!runs.length) return h("p.note", null, t("no_runs"));
   const lines = (/** @type {Step} */ { theta, gradient, lines: typeset }, /** @type {number} */ i) =>
@@ -103,6 +104,7 @@ export function stepTab() {
     );
   return [
     h("div.row", null, runChooser(), step && h("h2", null, t("step_number", { step: count(step.step) }))),
+    state.step && !step && h("p.note", null, t("step_concealed")),
     status("step")[1],
     h("div", { id: "step-lines" }, step && axes.map((_, i) => lines(step, i))),
     h("div", null, batch && batchRows(batch)),

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { propose, reveal } from "../core/editing.js";
 import { addressOf } from "../core/sharing.js";
-import { show, state } from "../core/store.js";
+import { set, show, state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { setView } from "../plot/ground.js";
 import { curvatureColors } from "../plot/maps.js";
@@ -60,6 +60,8 @@ export function toolbar() {
           (flat) => show({ plot: flat ? "flat" : "3d" }),
         ),
       embed && button(t("open_full"), async () => open(await addressOf({ embed: false }), "_blank", "noopener")),
+      present &&
+        button(t("controls"), () => set({ railOpen: !state.railOpen }), { "aria-pressed": Boolean(state.railOpen) }),
       present && iconButton("close", t("stop_presenting"), () => show({ present: false })),
     ),
     state.scene.data && status("ground")[0],
@@ -70,14 +72,22 @@ export function caption() {
   const { f, data } = state.scene;
   const { surfaces, data_sets } = state.words.catalog;
   const item = data ? data_sets.find(({ name }) => name === data.set) : surfaces.find(({ name }) => name === f);
-  const { focus, versus, map, lesson, plot } = state.show;
-  if (map === "basins")
-    return t("basins_of", {
-      titles: [focus, versus].flatMap((index) => state.info.runs[index ?? -1]?.title ?? []).join("  |  "),
-    });
+  const { map, lesson, plot } = state.show;
+  if (map === "basins") return t("basins_caption");
   return [
     lesson === null && !state.show.exercise && item?.about,
     " ",
-    plot === "flat" && h("span.hint", null, t(state.show.tab === "inspect" ? "hint_inspect" : "hint_start")),
+    plot === "flat" &&
+      h(
+        "span.hint",
+        null,
+        t(
+          state.show.tab === "inspect"
+            ? "hint_inspect"
+            : matchMedia("(pointer: coarse)").matches
+              ? "hint_touch"
+              : "hint_start",
+        ),
+      ),
   ];
 }

@@ -1,0 +1,144 @@
+// The pointer on the plot: hovering, clicking, and the start's handle.
+
+import { byId, h, mount } from "../core/dom.js";
+import { edit } from "../core/editing.js";
+import { placeOf, positionAt, readingAt, shownRuns } from "../core/runs.js";
+import { set, show, state } from "../core/store.js";
+import { num, place, t } from "../core/text.js";
+import { pointUnder } from "./canvas.js";
+import { tidy } from "./ground.js";
+import { listenToPinch } from "./pinch.js";
+
+/** @param {Geometry} box @param {number} x @param {number} y */
+const pixel = ({ left, top, width, height, view: [x0, x1, y0, y1] }, x, y) => [
+  left + ((x - x0) / (x1 - x0)) * width,
+  top + ((y1 - y) / (y1 - y0)) * height,
+];
+
+/** @param {MouseEvent} event @param {HTMLElement} pane */
+function pointAt(event, pane) {
+  if (!state.geometry) return null;
+  const { view } = state.geometry;
+  const { point, inside } = pointUnder(state.geometry, event, pane);
+  return { inside, point: state.scene.axes.map((_, i) => tidy(point[i], view[2 * i + 1] - view[2 * i])) };
+}
+
+/** On a basin map the pointer takes its cell's exact start, so that the path ends where the colour says. @param {Point} point */
+function snapped(point) {
+  const nearest = (/** @type {number[]} */ ticks, /** @type {number} */ value) =>
+    ticks.reduce((a, b) => (Math.abs(b - value) < Math.abs(a - value) ? b : a));
+  const { basins } = state;
+  return basins ? point.map((value, i) => nearest((i ? basins.y : basins.x) ?? [value], value)) : point;
+}
+
+/** @param {MouseEvent} event @param {HTMLElement} pane */
+function click(event, pane) {
+  const { geometry, critical, playhead } = state;
+  const under = pointAt(event, pane);
+  if (!geometry || !under?.inside) return;
+  const origin = pane.getBoundingClientRect();
+  const gap = (/** @type {number} */ x, /** @type {Maybe | undefined} */ y) => {
+    const [px, py] = pixel(geometry, x, y ?? NaN);
+    return Math.hypot(origin.left + px - event.clientX, origin.top + py - event.clientY);
+  };
+  const points = critical?.points ?? [];
+  const hit = points.find((point) => gap(point.x, point.y ?? point.loss) < (points.length > 60 ? 4 : 9));
+  const run = shownRuns().find(
+    ({ path }) =>
+      gap(positionAt(path, playhead)[0], positionAt(path, playhead)[1] ?? readingAt(path, playhead).value) < 11,
+  );
+  const inspecting = state.show.tab === "inspect" || event.shiftKey;
+  if (hit) show({ at: placeOf(hit), follow: false, tab: state.show.tab === "points" ? "points" : "inspect" });
+  else if (run && inspecting) show({ focus: run.index, follow: true, tab: "inspect" });
+  else if (inspecting) show({ at: under.point, follow: false, tab: "inspect" });
+  else edit({ start: snapped(under.point) });
+}
+
+/** @param {HTMLElement} pane */
+function listen(pane) {
+  const onHandle = (/** @type {Event} */ event) => event.target instanceof Element && event.target.closest("button");
+  pane.addEventListener("pointermove", (event) => {
+    const under = event.buttons || onHandle(event) ? null : pointAt(event, pane);
+    set({ pointer: under?.inside ? snapped(under.point) : null });
+  });
+  pane.addEventListener("pointerleave", () => set({ pointer: null }));
+  pane.addEventListener("pointerdown", (down) => {
+    if (down.button || !down.isPrimary || onHandle(down)) return;
+    // Plotly covers the page while it pans, so the release is heard on the window.
+    addEventListener(
+      "pointerup",
+      (up) => Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 5 && click(up, pane),
+      { once: true },
+    );
+  });
+}
+
+/** @param {KeyboardEvent} event */
+function nudge(event) {
+  const move = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] }[event.key];
+  if (!move) return;
+  event.preventDefault();
+  const { start, view } = state.scene;
+  const side = (/** @type {number} */ i) => view[2 * i + 1] - view[2 * i];
+  edit(
+    { start: start.map((value, i) => tidy(value + (move[i] * side(i)) / (event.shiftKey ? 20 : 100), side(i))) },
+    "start",
+  );
+}
+
+/** @param {Geometry} box */
+function startHandle(box) {
+  const { start, runs } = state.scene;
+  const height = start[1] ?? state.paths?.paths[runs.findIndex((run) => !run.start)]?.loss[0] ?? box.view[2];
+  const [x, y] = pixel(box, start[0], height);
+  const outside = x < box.left - 1 || x > box.left + box.width + 1 || y < box.top - 1 || y > box.top + box.height + 1;
+  const drag = (/** @type {PointerEvent} */ event) => {
+    const under = state.dragging && pointAt(event, byId("pane"));
+    if (under) edit({ start: under.point }, "start");
+  };
+  const grab = (/** @type {PointerEvent & {currentTarget: Element}} */ event) => {
+    event.currentTarget.setPointerCapture(event.pointerId);
+    set({ dragging: true });
+  };
+  const props = {
+    id: "start-handle",
+    style: `translate: ${x}px ${y}px`,
+    hidden: outside && !state.dragging,
+    "aria-label": t("start_handle"),
+    onkeydown: nudge,
+  };
+  return h(
+    "button.handle",
+    { ...props, onpointerdown: grab, onpointermove: drag, onlostpointercapture: () => set({ dragging: false }) },
+    h("span", null, t("start")),
+  );
+}
+
+/** @param {Geometry} box */
+function readout(box) {
+  const { hovered, pointer } = state;
+  if (!hovered || !pointer || state.basins) return null;
+  const [x, y] = pixel(box, pointer[0], pointer[1] ?? hovered.loss ?? box.view[2]);
+  const across = x > box.left + box.width - 190 ? `calc(${x - 14}px - 100%)` : `${x + 16}px`;
+  const facts =
+    hovered.loss === null
+      ? [t("undefined_here")]
+      : [
+          `${t("loss")} ${num(hovered.loss, 6)}`,
+          `${t("gradient")} (${hovered.gradient.map((part) => num(part, 3)).join(", ")})`,
+        ];
+  const top = Math.max(box.top, Math.min(y + 14, box.top + box.height - 60));
+  return h(
+    "div.readout",
+    { style: `translate: ${across} ${top}px` },
+    [place(hovered.asked.at), ...facts].map((fact) => h("div", null, fact)),
+  );
+}
+
+export function startPointer() {
+  for (const id of ["pane", "twin"]) {
+    listen(byId(id));
+    listenToPinch(byId(id));
+  }
+  mount("handles", () => state.geometry && [startHandle(state.geometry), readout(state.geometry)]);
+}

@@ -57,7 +57,7 @@ def one_epoch() -> None:
 
 def main() -> None:
     one_epoch()
-    row("rows", "loss", "scene", "critical points", "coarse picture", "128 x 128 grid", "4 runs x 200 steps", "peak MB")
+    row("rows", "loss", "scene", "critical points", "coarse picture", "100 x 100 grid", "4 runs x 200 steps", "peak MB")
     for rows in (60_000, 600_000):
         with server() as (post, pid):
             for loss, name in (("mse", "line"), ("mae", "line"), ("cross_entropy", "classes")):
@@ -66,7 +66,7 @@ def main() -> None:
                     ("describe", {}),
                     ("critical-points", {}),
                     ("ground", {"work": 1e9}),
-                    ("surface", {}),
+                    ("surface", {"size": 100}),
                     ("paths", {}),
                 ]
                 times = [

@@ -1,6 +1,8 @@
 """Basin maps of 256 x 256 starts x 500 steps, beside compiled JAX. Both sides run every step."""
 
+from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from statistics import geometric_mean
 
 import jax.numpy as jnp
@@ -9,6 +11,10 @@ from benchmarks.peers import OPTIMIZERS, OTHER_OPTIMIZERS, SURFACES, Loss, compi
 from benchmarks.timing import megabytes, once, row, server, side_by_side
 
 import saddlescope
+from saddlescope.formula.graph import apply, dependents, named
+from saddlescope.native.kernel import BLOCK, Kernel, Program
+from saddlescope.native.lowering import lower
+from saddlescope.work import CORES
 
 VIEW = (-4, 4, -4, 4)
 STARTS = jnp.array(np.stack(np.meshgrid(*[np.linspace(-4, 4, 256)] * 2), axis=-1).reshape(-1, 2))
@@ -28,6 +34,27 @@ UNTUNED: dict[str, tuple[str, Loss, float]] = {
 
 def scene_of(formula: str, name: str, lr: float) -> dict[str, object]:
     return {"f": formula, "view": VIEW, "steps": 500, "runs": [{"optimizer": name, "params": {"lr": lr}}]}
+
+
+@cache
+def nanoseconds(op: str) -> float:
+    """What one such instruction on 8 lanes costs a core that does nothing else."""
+    names = [named(f"a{i}") for i in range(5)]
+    arguments = {"fma": (0.5, 1.0), "div": (1.0000001,), "sqrt": ()}[op]
+    kernel = Kernel(Program({name: apply(op, name, *arguments) for name in names}, names))
+    state = np.full((5, BLOCK), 1.7)
+    return min(once(lambda: kernel.run(state, 1_000_000, b"")) for _ in range(5)) / (5 * kernel.lanes / 8)
+
+
+def processor_limit(scene: saddlescope.Scene) -> float:
+    """Milliseconds that the multipliers or the divider need for the map, whichever is busier, on all cores."""
+    recurrence = scene.job(0).recurrence
+    position = recurrence.landscape.position
+    roots = lower(list(recurrence.updates.values()), inline=True)
+    ops = Counter(node.op for node in dependents(roots, [*position, *sum(recurrence.memory.values(), ())]))
+    multiplying = (ops["mul"] + ops["fma"] + len(position)) * nanoseconds("fma")
+    dividing = ops["div"] * nanoseconds("div") + ops["sqrt"] * nanoseconds("sqrt")
+    return max(multiplying, dividing) * 256**2 * 500 / 8 / CORES / 1e6
 
 
 def case(title: str, formula: str, loss: Loss, gd_rate: float, name: str, post: Callable[..., bytes]) -> list[float]:
@@ -54,12 +81,12 @@ def case(title: str, formula: str, loss: Loss, gd_rate: float, name: str, post: 
             )
         )
     cold, their_cold = np.median(colds, axis=0).tolist()
-    row(title, name, ours, theirs, theirs / ours, theirs / http, cold, their_cold / cold)
+    row(title, name, ours, processor_limit(scene), theirs, theirs / ours, theirs / http, cold, their_cold / cold)
     return [theirs / ours, theirs / http, their_cold / cold]
 
 
 def main() -> None:
-    row("surface", "optimizer", "ms", "JAX ms", "times JAX", "over HTTP", "new formula, ms", "times JAX")
+    row("surface", "optimizer", "ms", "limit, ms", "JAX ms", "times JAX", "over HTTP", "new formula, ms", "times JAX")
     with server() as (post, _):
         ratios = {(title, name): case(title, *SURFACES[title], name, post) for title in SURFACES for name in OPTIMIZERS}
         warm, _, cold = zip(*ratios.values(), strict=True)

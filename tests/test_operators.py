@@ -9,7 +9,7 @@ from saddlescope.formula.evaluate import Tape
 from saddlescope.formula.graph import apply, named
 from saddlescope.formula.intervals import Interval
 from saddlescope.formula.operators import OPERATORS
-from saddlescope.native import kernel
+from saddlescope.native import elementary, kernel
 from saddlescope.native.kernel import Kernel, Program
 
 NAMES = "abc"
@@ -42,7 +42,7 @@ def samples(random, count, special=SPECIAL):
 def natively(node, values, wide):
     names = [named(name) for name in values]
     state = np.array([*values.values(), values["a"]])
-    Kernel(Program({name: name for name in names} | {named("out"): node}, names if wide else ())).run(state, 1, {})
+    Kernel(Program({name: name for name in names} | {named("out"): node}, names if wide else ())).run(state, 1, b"")
     return state[-1]
 
 
@@ -53,6 +53,8 @@ def test_native_code_agrees_with_numpy_and_with_itself(name, monkeypatch):
     values, node = {letter: samples(random, 1024, odd) for letter in NAMES}, node_of(name)
     single = natively(node, values, wide=False)
     np.testing.assert_allclose(single, Tape([node]).values(values)[0], rtol=2e-15, atol=1e-322)
+    np.testing.assert_array_equal(natively(node, values, wide=True), single)
+    monkeypatch.setattr(elementary, "AVX512", False)
     np.testing.assert_array_equal(natively(node, values, wide=True), single)
     monkeypatch.setattr(kernel, "LARGE", 0)
     np.testing.assert_array_equal(natively(node, values, wide=True), single)

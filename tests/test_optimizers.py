@@ -1,3 +1,7 @@
+import copy
+import pickle
+import sys
+
 import numpy as np
 import pytest
 from scipy.optimize import rosen, rosen_der, rosen_hess
@@ -184,3 +188,13 @@ def test_a_step_is_unrolled_into_past_gradients():
             np.testing.assert_allclose(explained.carried, 0.9 * (path[29] - path[28]))
         if name in ("gd", "rmsprop", "lion"):
             assert explained.weights is None
+
+
+def test_a_scene_cannot_change_under_its_prepared_runs():
+    scene = Scene(f="bowl")
+    first = saddlescope.paths(scene)[0].x
+    with pytest.raises(TypeError, match="model_copy"):
+        scene.runs[0].params["lr"] = 1
+    assert pickle.loads(pickle.dumps(scene)) == copy.deepcopy(scene) == scene
+    assert saddlescope.paths(scene.model_copy(update={"steps": 3}))[0].x.tolist() == first[:4].tolist()
+    assert sys.float_info.min / 2 > 0  # runs put the processor's rounding mode back

@@ -1,8 +1,5 @@
 """The one error that bad input raises."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from saddlescope.text import Message
 
 
@@ -22,11 +19,14 @@ class InputError(ValueError):
         return str(self.message)
 
 
-@contextmanager
-def blame(field: str) -> Iterator[None]:
+class blame:
     """Name the field that errors in this block come from. Nested blocks give a path: `runs.0.rule`."""
-    try:
-        yield
-    except InputError as error:
-        error.field = f"{field}.{error.field}" if error.field else field
-        raise
+
+    def __init__(self, field: str) -> None:
+        self.field = field
+
+    def __enter__(self) -> None: ...
+
+    def __exit__(self, _: object, error: object, __: object) -> None:
+        if isinstance(error, InputError):
+            error.field = f"{self.field}.{error.field}" if error.field else self.field

@@ -14,7 +14,7 @@ from saddlescope.formula.derivatives import differentiate
 from saddlescope.formula.graph import Node, where
 from saddlescope.formula.rows import INPUT, TARGET
 from saddlescope.optimize.job import Job
-from saddlescope.optimize.runs import path_work, record
+from saddlescope.optimize.runs import record
 from saddlescope.surfaces.surface import Point, Rows, Surface, tape_of
 
 SEEDS = 5
@@ -82,7 +82,7 @@ def compare_sizes(job: Job, rows: Rows, row_loss: Node, logit: Node | None, epoc
         replace(job, surface=surface, batch=size if size < n else None, steps=epochs * math.ceil(n / size))
         for size in sizes
     ]
-    limits.check_work(SEEDS * sum(map(path_work, jobs)))
+    limits.check_work(SEEDS * sum(job.path_work for job in jobs))
     position = surface.landscape.position
 
     def final(ends: list[Point], part: Rows, root: Node) -> Floats:

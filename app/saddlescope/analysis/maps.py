@@ -10,8 +10,7 @@ from saddlescope import limits
 from saddlescope.analysis.motion import lengths
 from saddlescope.arrays import Floats, Integers, Mask
 from saddlescope.native.kernel import LARGE
-from saddlescope.optimize.job import Job
-from saddlescope.optimize.runs import ONE_LANE
+from saddlescope.optimize.job import ONE_LANE, Job
 from saddlescope.optimize.swarm import Ends, Watch, run_swarm
 
 SMALLEST_SIDE = 6

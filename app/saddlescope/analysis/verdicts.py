@@ -16,7 +16,7 @@ from saddlescope.critical.rings import read_ring
 from saddlescope.formula.reader import read_formula
 from saddlescope.optimize.job import DIVERGED, FARTHEST, UNDEFINED, Job
 from saddlescope.optimize.optimizers import BY_RULE, OPTIMIZERS
-from saddlescope.optimize.runs import Track, follow, path_work
+from saddlescope.optimize.runs import Track, follow
 from saddlescope.surfaces.jets import jet, newton
 from saddlescope.surfaces.surface import Surface, tape_of
 from saddlescope.text import Message
@@ -85,7 +85,7 @@ def _downhill_minimum(job: Job, scale: float) -> Target | None:
     if not 0 < steepest < np.inf:
         return target
     safe = Job(job.surface, OPTIMIZERS["gd"].rule, {"lr": 0.3 / float(steepest)}, job.start, 1_000)
-    if path_work(safe) > _EXTRA_WORK / 10:
+    if safe.path_work > _EXTRA_WORK / 10:
         return target
     return _target(job.surface, follow(safe).points[:, -1], scale) or target
 
@@ -93,7 +93,7 @@ def _downhill_minimum(job: Job, scale: float) -> Target | None:
 def _keeps_growing(track: Track, growth: float) -> bool:
     """A run that leaves a saddle or a plateau grows geometrically too, but only for a while: look ahead."""
     longer = replace(track.job, steps=10 * track.job.steps + 2_000)
-    if longer.schedule or path_work(longer) > _EXTRA_WORK:
+    if longer.schedule or longer.path_work > _EXTRA_WORK:
         moves = lengths(np.diff(track.points))
         return bool(moves[-2:].max() > 100 * moves[: len(moves) // 4 + 1].max())
     ahead = follow(longer, 2)

@@ -13,7 +13,7 @@ from saddlescope.arrays import FloatRows, Floats, Integers
 from saddlescope.critical.convex import lowest_point
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node, apply
-from saddlescope.optimize.runs import path_work, record
+from saddlescope.optimize.runs import record
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place, RunIndex
 from saddlescope.surfaces import datasets
@@ -124,7 +124,7 @@ def fit(
 def batch(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Batch:
     """The rows of one update, each with its share of the gradient, and that batch's own surface."""
     rows, job = _rows(scene), scene.job(run)
-    limits.check_work(2 * path_work(job) * step / (scene.steps + 1))
+    limits.check_work(2 * job.path_work * step / (scene.steps + 1))
     place = record(job, job.surface.landscape.position, step - 1, step)[0] if step <= scene.steps else np.empty(0)
     if not place.size:
         raise InputError("no_such_step", field="step", step=step)

@@ -14,7 +14,7 @@ from saddlescope.analysis.verdicts import Name, Verdict, judge
 from saddlescope.api.operations import Thin, operation
 from saddlescope.arrays import Floats, Integers
 from saddlescope.errors import InputError, blame
-from saddlescope.optimize.runs import Track, follow, path_work
+from saddlescope.optimize.runs import Track, follow
 from saddlescope.scene import Scene
 from saddlescope.text import Message
 
@@ -26,11 +26,26 @@ class Path:
 
     def __init__(self, track: Track) -> None:
         self._track = track
-        self.x: Floats = track.points[0]
-        self.y: Floats | None = track.points[1] if len(track.points) > 1 else None
-        self.loss: Floats = track.loss
-        self.grad_norm: Floats = track.grad_norm
-        self.loss_steps: Integers | None = track.loss_steps
+
+    @property
+    def x(self) -> Floats:
+        return np.asarray(self._track.points[0])
+
+    @property
+    def y(self) -> Floats | None:
+        return self._track.points[1] if len(self._track.points) > 1 else None
+
+    @property
+    def loss(self) -> Floats:
+        return self._track.loss
+
+    @property
+    def grad_norm(self) -> Floats:
+        return self._track.grad_norm
+
+    @property
+    def loss_steps(self) -> Integers | None:
+        return self._track.loss_steps
 
     @cached_property
     def judgement(self) -> Verdict:
@@ -71,7 +86,7 @@ class SentPaths:
 def tracks(scene: Scene, loss_points: int | None = None) -> Iterator[Track]:
     """One at a time, so that long ones need not all be in memory."""
     jobs = scene.jobs()
-    limits.check_work(sum(map(path_work, jobs)))
+    limits.check_work(sum(job.path_work for job in jobs))
     for i, job in enumerate(jobs):
         with blame(f"runs.{i}"):
             track = follow(job, loss_points)

@@ -13,7 +13,7 @@ from saddlescope.api.operations import StepNumber, Thin, operation
 from saddlescope.arrays import FloatRows, Integers
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
-from saddlescope.optimize.runs import path_work, record
+from saddlescope.optimize.runs import record
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Label, RunIndex
 
@@ -31,7 +31,7 @@ def step(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Step:
     job = scene.job(run)
     if step > scene.steps:
         raise InputError("no_such_step", field="step", step=step)
-    limits.check_work(3 * path_work(job) * step / scene.steps)
+    limits.check_work(3 * job.path_work * step / scene.steps)
     with blame(f"runs.{run}"):
         return explain(job, step)
 
@@ -57,7 +57,7 @@ def trace(
     roots = [node for nodes in chosen.values() for node in nodes]
     if (end - first) * len(roots) > 4 * limits.REPLY_STEPS:
         raise InputError("reply_too_long", field="count", limit=4 * limits.REPLY_STEPS // len(roots))
-    limits.check_work(2 * path_work(job) * end / (scene.steps + 1))
+    limits.check_work(2 * job.path_work * end / (scene.steps + 1))
     with blame(f"runs.{run}"):
         values, stopped = record(job, roots, min(first - 1, end), end)
     values = values[:, : max(0, values.shape[1] - bool(stopped))]  # no step is made from where a run stopped

@@ -5,11 +5,12 @@ where the path from that start does. The polynomials are Taylor series, economis
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 
 from saddlescope.formula.graph import Node, Operand, apply, number, where
+from saddlescope.native.jit import AVX512
 
 ROUNDER = 1.5 * 2.0**52
 """Adding this rounds a number to a whole one, which then lies in the low bits of the sum."""
@@ -62,9 +63,9 @@ def fma(a: Operand, b: Operand, c: Operand) -> Node:
     return apply("fma", a, b, c)
 
 
-def _polynomial(x: Node, coefficients: list[float]) -> Node:
+def _polynomial(x: Node, coefficients: Sequence[Operand]) -> Node:
     """By Estrin's scheme, whose chain of dependent steps is short."""
-    terms = [number(c) for c in coefficients]
+    terms = [c if isinstance(c, Node) else number(c) for c in coefficients]
     while len(terms) > 1:
         terms = [fma(terms[i + 1], x, terms[i]) if i + 1 < len(terms) else terms[i] for i in range(0, len(terms), 2)]
         x = x * x
@@ -91,6 +92,8 @@ def _two_to(tagged: Node) -> Node:
 def exp(x: Node) -> Node:
     x = where(x < -746, -746, x)
     tagged, small = _expm1_parts(where(x > 710, 710, x))
+    if AVX512:
+        return apply("scale", 1 + small, tagged - BIASED)  # one instruction, with the same rounding
     half = fma(tagged - BIASED, 0.5, BIASED)  # two factors reach the denormals and infinity
     return fma(small, _two_to(half), _two_to(half)) * _two_to(tagged - (half - BIASED))
 
@@ -107,13 +110,16 @@ def _signed_by(value: Node, sign: Node) -> Node:
 
 
 def _wave(name: str, x: Node, quarters: int) -> Node:
+    """Either r + r^3 S(r^2) or 1 + r^2 C(r^2), by the quadrant: choosing coefficients beats working out both."""
     tagged, r = _reduced(x, HALF_PI, 3, ROUNDER)
-    square = r * r
-    sine = fma(r * square, _polynomial(square, _economised(_sin_term, 0, 0.618, 6)), r)
-    cosine = fma(square, _polynomial(square, _economised(_cos_term, 0, 0.618, 7)), 1)
-    odd = apply("odd", tagged)
-    size = where(odd, sine, cosine) if quarters else where(odd, cosine, sine)
-    near = _signed_by(size, apply("shl", tagged + quarters if quarters else tagged, 62))
+    odd, square = apply("odd", tagged), r * r
+
+    def pick(sine: Operand, cosine: Operand) -> Node:
+        return where(odd, sine, cosine) if quarters else where(odd, cosine, sine)
+
+    series = zip([*_economised(_sin_term, 0, 0.618, 6), 0.0], _economised(_cos_term, 0, 0.618, 7), strict=True)
+    first = _signed_by(pick(r, 1), apply("shl", tagged + quarters if quarters else tagged, 62))
+    near = fma(first * square, _polynomial(square, [pick(*pair) for pair in series]), first)
     return apply(f"{name}_if", abs(x) > 1e12, x, near)
 
 

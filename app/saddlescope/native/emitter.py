@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from saddlescope.formula.graph import Node, named, walk
 from saddlescope.native.elementary import ELEMENTARY
+from saddlescope.native.jit import X86
 
 WIDTH = 8
 
@@ -161,6 +162,8 @@ class Emitter:
         if op in _INTRINSICS:
             suffix = f"v{WIDTH}f64" if any(arg.wide for arg in args) else "f64"
             return self._call(f"llvm.{_INTRINSICS[op]}.{suffix}", self.alike(*args))
+        if op == "scale":
+            return self._scaled(*args)
         if op == "odd":
             return self.each("trunc T {} to R", self._bits(args[0]), element="i1")
         if op in _BITWISE:
@@ -169,6 +172,34 @@ class Emitter:
             bits = self.each(f"{_BITWISE[op]} T {{}}, {{}}", self._bits(args[0]), other, element="i64")
             return self.each("bitcast T {} to R", bits)
         return self._in_each_lane(self._outlined(op) if op in ELEMENTARY else op, args)
+
+    def _scaled(self, value: Value, exponent: Value) -> Value:
+        """value * 2^exponent, in AVX-512."""
+        if value.wide:
+            name, kind = "llvm.x86.avx512.mask.scalef.pd.512", value.type
+        else:
+            name, kind = "llvm.x86.avx512.mask.scalef.sd", "<2 x double>"
+            pack = f"insertelement {kind} poison, double {{}}, i64 0"
+            value, exponent = self.each(pack, value), self.each(pack, exponent)
+        self.declarations[name] = f"declare {kind} @{name}({kind}, {kind}, {kind}, i8, i32)"
+        result = self.each(
+            f"call {kind} @{name}({kind} {{0}}, {kind} {{1}}, {kind} {{0}}, i8 -1, i32 4)", value, exponent
+        )
+        return result if value.wide else self.each(f"extractelement {kind} {{}}, i64 0", result)
+
+    @contextmanager
+    def flushing_denormals(self) -> Iterator[None]:
+        """On x86, results below 2.3e-308 become zero. Without that, a run that has converged is 3 times slower."""
+        if not X86:
+            yield
+            return
+        self.declarations["mxcsr"] = "declare void @llvm.x86.sse.stmxcsr(ptr)\ndeclare void @llvm.x86.sse.ldmxcsr(ptr)"
+        before, during = self.line("alloca i32"), self.line("alloca i32")
+        self.lines.append(f"call void @llvm.x86.sse.stmxcsr(ptr {before})")
+        mode = self.line(f"or i32 {self.line(f'load i32, ptr {before}')}, 32768")
+        self.lines += [f"store i32 {mode}, ptr {during}", f"call void @llvm.x86.sse.ldmxcsr(ptr {during})"]
+        yield
+        self.lines.append(f"call void @llvm.x86.sse.ldmxcsr(ptr {before})")
 
     def _bits(self, value: Value) -> Value:
         return self.each("bitcast T {} to R", value, element="i64")

@@ -1,8 +1,11 @@
 """The one loop that runs paths, maps and grids: for each start, for each step, update the state."""
 
 import ctypes
+import struct
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +13,7 @@ from saddlescope.arrays import Floats
 from saddlescope.formula.graph import NODE_BYTES, ZERO, Node, dependents, named, walk
 from saddlescope.formula.rows import COLUMNS, FIRST_ROW, ROW_COUNT
 from saddlescope.native.emitter import WIDTH, Emitter, Value
-from saddlescope.native.jit import MachineCode, has_wide_registers
+from saddlescope.native.jit import AVX512, MachineCode
 from saddlescope.native.lowering import instructions, lower
 from saddlescope.native.sums import compute_with_sums
 
@@ -45,6 +48,8 @@ class Program:
     stop: Node = ZERO
     """The last step is the first at which this is not zero."""
     across_rows: bool = False
+    kind: Literal["points", "run", "brief"] = "points"
+    """A run flushes denormals. Brief code runs so little that compiling it fast matters more."""
 
 
 def kernel_bytes(kernel: "Kernel") -> int:
@@ -72,9 +77,12 @@ class Kernel:
         self.uniforms = [node.name for node in wanted if node.op == "name" and node not in given]
         self._program = program
         size = instructions(roots)
-        in_flight = BLOCK // WIDTH if size <= LARGE / 4 and has_wide_registers() else 1
+        in_flight = BLOCK // WIDTH if size <= LARGE / 4 and AVX512 else 1
         self._parts = in_flight if program.varying and size <= LARGE else 0
-        self._code = MachineCode(self._module(lower(roots, inline=size <= LARGE)), optimize=size <= LARGE)
+        self.lanes = max(1, self._parts * WIDTH)
+        self._code = MachineCode(
+            self._module(lower(roots, inline=size <= LARGE)), optimize=size <= LARGE and program.kind != "brief"
+        )
         self._function = _Signature(self._code.address)
         self.bytes = 900_000 + NODE_BYTES * size
 
@@ -94,7 +102,8 @@ class Kernel:
         for i, name in enumerate(self.uniforms):
             out.values[named(name)] = out.load(out.address("%uniforms", i))
         settle(lowered, [*self.state, *program.feed])
-        with out.loop(0, "%starts", max(1, parts * WIDTH)) as block:
+        flushing = out.flushing_denormals() if program.kind == "run" else nullcontext()
+        with flushing, out.loop(0, "%starts", self.lanes) as block:
             column = out.address("%state", block.index)
             place = {name: out.address(column, out.line(f"mul i64 %stride, {i}")) for i, name in enumerate(self.state)}
 
@@ -134,11 +143,14 @@ class Kernel:
         row = out.address("%feed", out.line(f"mul i64 {step}, {len(self._program.feed)}"))
         out.values.update((name, out.load(out.address(row, i))) for i, name in enumerate(self._program.feed))
 
+    def pack(self, uniforms: Mapping[str, float]) -> bytes:
+        return struct.pack(f"{len(self.uniforms)}d", *[uniforms[name] for name in self.uniforms])
+
     def run(
         self,
         state: Floats,
         steps: int,
-        uniforms: Mapping[str, float],
+        uniforms: bytes,
         *,
         feed: Floats | None = None,
         rows: Floats | None = None,
@@ -147,12 +159,12 @@ class Kernel:
     ) -> int:
         """Advance `state` (a row for each name, a column for each start) in place. Returns the steps made.
 
-        `feed` has a row for each step, `records` a column for each, and `rows` is two padded columns of data.
+        `uniforms` come from `pack`. `feed` has a row for each step, `records` a column for each, and `rows`
+        is two padded columns of data.
         """
-        values = (ctypes.c_double * len(self.uniforms))(*[uniforms[name] for name in self.uniforms])
         inputs = _address(rows)
         made: int = self._function(
-            _address(state), state.strides[0] // 8, state.shape[1], steps, period or steps, values, _address(feed),
+            _address(state), state.strides[0] // 8, state.shape[1], steps, period or steps, uniforms, _address(feed),
             inputs, inputs + (0 if rows is None else rows.strides[0]),
             _address(records), 0 if records is None else records.strides[0] // 8,
         )  # fmt: skip
@@ -160,7 +172,10 @@ class Kernel:
 
 
 def _address(array: Floats | None) -> int:
-    return 0 if array is None else array.ctypes.data
+    if array is None:
+        return 0
+    # The first way is three times as fast, which a short path notices.
+    return ctypes.addressof(ctypes.c_char.from_buffer(array.data)) if array.flags.c_contiguous else array.ctypes.data
 
 
 def padded(columns: Sequence[Floats]) -> Floats:

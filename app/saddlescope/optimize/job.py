@@ -1,10 +1,10 @@
 """One run on one surface: all that decides its numbers, and what each of its steps is fed."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,9 @@ from saddlescope.surfaces.surface import Point, Surface, tape_of
 RUNNING, DIVERGED, UNDEFINED = 0, 1, 2
 FARTHEST = 1e100
 LONGEST_SLICE = 1 << 16
+_ROW_BITS = np.uint64((1 << 20) - 1)
+ONE_LANE = 16
+"""An instruction of a path costs as much time as this many of a map."""
 
 
 def status(landscape: Landscape) -> Node:
@@ -55,7 +58,7 @@ def schedule_factors(schedule: str, t: Floats, steps: int) -> Floats:
     return factors
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     surface: Surface
     rule: str
@@ -69,6 +72,8 @@ class Job:
     """Fewer rows than the data has, or None."""
     shuffle: bool = True
     seed: int = 0
+    walker: Any = field(default=None, init=False, repr=False)
+    """Kept by `runs.follow`: preparing a short run takes longer than making it."""
 
     @cached_property
     def recurrence(self) -> Recurrence:
@@ -97,13 +102,22 @@ class Job:
     def step_cost(self) -> int:
         return self.recurrence.cost * self.rows_per_step
 
+    @cached_property
+    def path_work(self) -> float:
+        shuffling = len(self.surface.rows) if self.surface.rows else 0
+        return (self.steps + 1) * self.step_cost * max(2, ONE_LANE / self.rows_per_step) + shuffling
+
     def initial_state(self, names: list[Node]) -> list[float]:
         ones = self.recurrence.ones
         return [*self.start, *(float(name in ones) for name in names[len(self.start) :])]
 
-    def slices(self, passes: int, longest: int = LONGEST_SLICE) -> Iterator[Slice]:
+    def slices(self, passes: int, longest: int = LONGEST_SLICE) -> Iterable[Slice]:
         """The same random numbers for every run of a scene, however the passes are cut."""
-        longest = max(1, min(longest, LONGEST_SLICE))
+        if passes <= longest and not self.feed and not self.surface.rows:
+            return [Slice(passes, None, None)] * bool(passes)
+        return self._fed_slices(passes, max(1, min(longest, LONGEST_SLICE)))
+
+    def _fed_slices(self, passes: int, longest: int) -> Iterator[Slice]:
         noise = np.random.RandomState(np.random.PCG64([self.seed, 0])) if self.noise else None
         done = 0
         for stretch in self._stretches(passes):
@@ -116,7 +130,14 @@ class Job:
                     t = np.minimum(np.arange(done + 1.0, done + count + 1), max(self.steps, 1))
                     columns.append(schedule_factors(self.schedule, t, max(self.steps, 1))[:, None])
                 done += count
-                yield Slice(count, np.hstack(columns) if columns else None, stretch.rows, stretch.order)
+                feed = (
+                    np.hstack(columns)
+                    if len(columns) > 1
+                    else np.require(columns[0], requirements=["C", "W"])
+                    if columns
+                    else None
+                )
+                yield Slice(count, feed, stretch.rows, stretch.order)
 
     def _stretches(self, passes: int) -> Iterator[Slice]:
         """Whole epochs at a time, with their rows in the order of use."""
@@ -131,10 +152,12 @@ class Job:
             steps = min(passes, epochs * len(firsts))
             feed = np.empty((epochs, len(firsts), 2))
             feed[..., 0], feed[..., 1] = n * np.arange(epochs)[:, None] + firsts, np.minimum(batch, n - firsts)
-            order = np.tile(np.arange(n, dtype=np.uint64), (epochs, 1))
-            if self.shuffle:  # sorting random keys, with the row in their low bits, needs only the raw stream
-                low = np.uint64((1 << 20) - 1)
-                order = np.sort(stream.random_raw((epochs, n)) & ~low | order) & low
-            used = np.concatenate([order.ravel()[: steps * batch].view(np.int64), np.zeros(WIDTH, np.int64)])
+            # Sorting random keys, with the row in their low bits, needs only the raw stream.
+            keys = stream.random_raw((epochs, n)) if self.shuffle else np.zeros((epochs, n), np.uint64)
+            keys &= ~_ROW_BITS
+            keys |= np.arange(n, dtype=np.uint64)
+            keys.sort()
+            keys &= _ROW_BITS
+            used = np.append(keys.ravel()[: steps * batch].view(np.int64), np.zeros(WIDTH, np.int64))
             passes -= steps
             yield Slice(steps, feed.reshape(-1, 2), rows.padded.take(used, axis=1), used)

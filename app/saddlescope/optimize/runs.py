@@ -1,7 +1,7 @@
 """Following one run, step by step."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,12 +20,9 @@ from saddlescope.work import checkpoint
 STATUS = named("@status")
 WHOLE_DATA_ROWS = 12_000_000
 """How many rows a run with batches may read to report the loss of the whole data."""
-ONE_LANE = 16
-"""An instruction of a path costs as much time as this many of a map."""
 
 
-@dataclass(frozen=True)
-class Track:
+class Track(NamedTuple):
     job: Job
     points: Floats
     """A row for each axis. Column 0 is the start."""
@@ -34,11 +31,6 @@ class Track:
     loss_steps: Integers | None
     """The steps that `loss` and `grad_norm` belong to, where that is not all of them."""
     status: int
-
-
-def path_work(job: Job) -> float:
-    shuffling = len(job.surface.rows) if job.surface.rows else 0
-    return (job.steps + 1) * job.step_cost * max(2, ONE_LANE / job.rows_per_step) + shuffling
 
 
 def _readings(landscape: Landscape) -> tuple[Node, ...]:
@@ -53,30 +45,48 @@ def _path_kernel(
     stop = status(shape)
     records = roots or (*shape.position, *_readings(shape))
     return Kernel(
-        Program(recurrence.updates | {STATUS: stop}, feed=feed, records=records, stop=stop, across_rows=many_rows)
+        Program(
+            recurrence.updates | {STATUS: stop},
+            feed=feed,
+            records=records,
+            stop=stop,
+            across_rows=many_rows,
+            kind="run",
+        )
     )
 
 
-def record(job: Job, roots: Sequence[Node] | None, first: int, end: int) -> tuple[Floats, int]:
-    """The roots at the points `first` to `end` - 1 of the path, and the status at the last point reached.
+class Walker:
+    """A job, ready to run. Without roots it records the position, the loss and the gradient's norm."""
 
-    Without roots: the position, the loss and the gradient's norm.
-    """
-    kernel = _path_kernel(job.recurrence, job.feed, tuple(roots) if roots else None, job.rows_per_step >= WIDTH)
-    state = np.array(job.initial_state(kernel.state))[:, None]
-    values = np.empty((len(roots) if roots else len(job.start) + 2, end - first))
-    done = 0
-    for steps, feed, rows, _ in job.slices(end, SLICE // max(job.step_cost, 20 * len(values))):
-        checkpoint()
-        early = done < first
-        out = np.empty((len(values), steps)) if early else values[:, done - first :]
-        made = kernel.run(state, steps, job.uniforms, feed=feed, rows=rows, records=out)
-        if early and done + made > first:
-            values[:, : done + made - first] = out[:, first - done : made]
-        done += made
-        if state[-1, 0]:
-            break
-    return values[:, : max(0, done - first)], int(state[-1, 0])
+    def __init__(self, job: Job, roots: Sequence[Node] | None = None) -> None:
+        self.job = job
+        self._kernel = _path_kernel(
+            job.recurrence, job.feed, tuple(roots) if roots else None, job.rows_per_step >= WIDTH
+        )
+        self._start = np.array(job.initial_state(self._kernel.state))[:, None]
+        self._uniforms = self._kernel.pack(job.uniforms)
+        self._width = len(roots) if roots else len(job.start) + 2
+        self._longest = SLICE // max(job.step_cost, 20 * self._width)
+
+    def record(self, first: int, end: int) -> tuple[Floats, int]:
+        """The roots at the points `first` to `end` - 1 of the path, and the status at the last point reached."""
+        state, values, done = self._start.copy(), np.empty((self._width, end - first)), 0
+        for steps, feed, rows, _ in self.job.slices(end, self._longest):
+            checkpoint()
+            early = done < first
+            out = np.empty((self._width, steps)) if early else values[:, done - first :]
+            made = self._kernel.run(state, steps, self._uniforms, feed=feed, rows=rows, records=out)
+            if early and done + made > first:
+                values[:, : done + made - first] = out[:, first - done : made]
+            done += made
+            if state.item(-1):
+                break
+        return values if done == end else values[:, : max(0, done - first)], int(state.item(-1))
+
+
+def record(job: Job, roots: Sequence[Node], first: int, end: int) -> tuple[Floats, int]:
+    return Walker(job, roots).record(first, end)
 
 
 def _evenly(last: int, most: int) -> Integers:
@@ -85,10 +95,12 @@ def _evenly(last: int, most: int) -> Integers:
 
 
 def follow(job: Job, loss_points: int | None = None) -> Track:
-    values, stopped = record(job, None, 0, job.steps + 1)
-    if stopped and values.shape[1] > 1 and not np.isfinite(values[:-2, -1]).all():
+    if job.walker is None:
+        job.walker = Walker(job, job.surface.landscape.position if job.batch else None)
+    values, stopped = job.walker.record(0, job.steps + 1)
+    if stopped and values.shape[1] > 1 and not np.isfinite(values[: len(job.start), -1]).all():
         values = values[:, :-1]
-    points, rows = values[:-2], job.surface.rows
+    points, rows = values[: len(job.start)], job.surface.rows
     if not (rows and job.batch):
         return Track(job, points, values[-2], values[-1], None, stopped)
     most = loss_points or max(2, WHOLE_DATA_ROWS // len(rows))

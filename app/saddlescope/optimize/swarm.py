@@ -61,7 +61,7 @@ def _swarm_kernel(
         left = reduce(Node.__or__, (abs(x - anchor) > radius for x, anchor, radius in places))
         watches = {SINCE: where(left, STEP - 1, SINCE)} | {anchor: where(left, x, anchor) for x, anchor, _ in places}
     updates = recurrence.updates | {name: name for name in swept} | {ALARM: alarm}
-    return Kernel(Program(updates, (*shape.position, *swept, ALARM), watches, feed))
+    return Kernel(Program(updates, (*shape.position, *swept, ALARM), watches, feed, kind="run"))
 
 
 @cached(lambda _: 0)
@@ -91,7 +91,7 @@ def _advance(
     given |= {anchor: start for anchor, start in zip(ANCHORS, starts, strict=False) if anchor in row}
     initial = np.array(job.initial_state(kernel.state))[:, None]
     uniforms = job.uniforms | {GOAL.name: watch.goal} | {r.name: v for r, v in zip(RADII, watch.radii, strict=False)}
-    ends = np.empty((dimension, state.shape[1]))
+    packed, ends = kernel.pack(uniforms), np.empty((dimension, state.shape[1]))
 
     def advance(piece: Slice, done: int, columns: slice) -> None:
         part, closing = state[:, columns], done + piece.steps > job.steps
@@ -100,10 +100,10 @@ def _advance(
             for name, values in given.items():
                 part[row[name], : len(values[columns])] = values[columns]
         if piece.steps > closing:
-            kernel.run(part, piece.steps - closing, uniforms, feed=piece.feed, rows=piece.rows, period=watch.period)
+            kernel.run(part, piece.steps - closing, packed, feed=piece.feed, rows=piece.rows, period=watch.period)
         if closing:  # one more pass checks the end point
             ends[:, columns], since = part[:dimension], part[row[SINCE]].copy()
-            kernel.run(part, 1, uniforms, feed=None if piece.feed is None else piece.feed[-1:], rows=piece.rows)
+            kernel.run(part, 1, packed, feed=None if piece.feed is None else piece.feed[-1:], rows=piece.rows)
             part[row[SINCE]] = since
 
     block_steps = max(1, 8 * SLICE // (BLOCK * job.step_cost))

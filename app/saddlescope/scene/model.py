@@ -15,7 +15,7 @@ from saddlescope.formula.tokens import GREEK
 from saddlescope.optimize.job import FARTHEST, Job
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.scene.axes import check_axes, default_axes
-from saddlescope.scene.parts import Coordinate, Data, Display, Name, Part, Run, Seed, Text
+from saddlescope.scene.parts import Coordinate, Data, Display, Fixed, Name, Part, Run, Seed, Text
 from saddlescope.surfaces import framing, gallery
 from saddlescope.surfaces.datasets import DATA_SETS
 from saddlescope.surfaces.landscape import landscape_of
@@ -30,6 +30,8 @@ _DEFAULT_STEPS = 200
 
 class Scene(Part):
     """Only `f` or `data` is needed. Once built, a scene holds every value that affects a number."""
+
+    __slots__ = ("_jobs",)  # a slot, so that copies and comparisons leave it out
 
     v: Literal[1] = Field(1, description="The format of scene files.")
     f: Text | None = Field(None, description="A gallery name or a formula.", examples=["himmelblau"])
@@ -83,6 +85,12 @@ class Scene(Part):
         return entry.rates if (entry := self.entry) else framing.first_rates(self.surface, self.view, self.start)
 
     def jobs(self) -> list[Job]:
+        jobs = getattr(self, "_jobs", None)
+        if jobs is None:
+            object.__setattr__(self, "_jobs", jobs := self._make_jobs())
+        return jobs
+
+    def _make_jobs(self) -> list[Job]:
         surface = self.surface
         rows = len(surface.rows) if surface.rows else 0
         return [
@@ -150,7 +158,7 @@ class Scene(Part):
         for name in self.constants:
             if name not in others and not forgiving:
                 raise InputError("unused_constant", field=f"constants.{name[:40]}", name=name[:40])
-        self._fill(constants={name: self.constants.get(name, 1.0) for name in others})
+        self._fill(constants=Fixed({name: self.constants.get(name, 1.0) for name in others}))
 
     def _choose_frame(self) -> None:
         dimension, entry = len(self.axes), self.entry

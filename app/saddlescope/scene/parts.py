@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Never, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -27,6 +27,18 @@ Column = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=limits
 RunIndex = Annotated[int, Field(ge=0, lt=limits.RUNS)]
 
 _USUAL_VALUES = {"lr": 0.01, "eps": 1e-8, "beta": 0.9, "beta1": 0.9, "beta2": 0.999, "weight_decay": 0.01}
+
+
+class Fixed(dict[str, float]):
+    """The numbers of a checked scene. A change in place would not be checked, nor seen by its prepared runs."""
+
+    def _refuse(self, *_: object, **__: object) -> Never:
+        raise TypeError("A scene can't be changed: make a new one, or use model_copy(update=...).")
+
+    __setitem__ = __delitem__ = __ior__ = update = pop = popitem = clear = setdefault = _refuse
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, float]]]:
+        return Fixed, (dict(self),)
 
 
 class Part(BaseModel):
@@ -96,7 +108,7 @@ class Run(Part):
                 read_schedule(self.schedule)
                 if "lr" not in params:
                     raise InputError("needs_lr")
-        return BaseModel.model_copy(self, update={"optimizer": name, "params": params})
+        return BaseModel.model_copy(self, update={"optimizer": name, "params": Fixed(params)})
 
 
 class Data(Part):

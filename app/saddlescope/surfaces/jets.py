@@ -48,7 +48,7 @@ def _newton_step(shape: Landscape) -> list[Node]:
 
 
 @cached(kernel_bytes)
-def _kernel(shape: Landscape) -> Kernel:
+def _kernel(shape: Landscape, of_data: bool) -> Kernel:
     step = _newton_step(shape)
     values, vectors = eigen(shape.hessian)
     square = shape.hessian if len(values) == 1 else [shape.hessian[i] for i in (0, 1, 1, 2)]
@@ -56,14 +56,23 @@ def _kernel(shape: Landscape) -> Kernel:
     results = [*shape.position, shape.checked_loss, *shape.gradient, *square, *values, *sum(vectors, ()), length]
     updates = {axis: axis - move for axis, move in zip(shape.position, step, strict=True)}
     updates |= {named(f"@result{i}"): root for i, root in enumerate(results)}
-    return Kernel(Program(updates, stop=where(length > _CLOSE + 1e-15 * norm(shape.position), 0, 1), across_rows=True))
+    return Kernel(
+        Program(
+            updates,
+            stop=where(length > _CLOSE + 1e-15 * norm(shape.position), 0, 1),
+            across_rows=True,
+            kind="points" if of_data else "brief",
+        )
+    )
 
 
 def newton(surface: Surface, points: Floats | Sequence[Point], steps: int, close: float = 0.0) -> Jet:
     """Where up to `steps` steps lead from each point. A step shorter than `close` is the last."""
     d = surface.dimension
     starts = np.asarray(points, float).reshape(-1, d)
-    out = surface.run(_kernel(surface.landscape), starts, steps + 1, surface.uniforms | {_CLOSE.name: close}).T
+    out = surface.run(
+        _kernel(surface.landscape, bool(surface.rows)), starts, steps + 1, surface.uniforms | {_CLOSE.name: close}
+    ).T
     h, e = 2 * d + 1, 2 * d + 1 + d * d
     return Jet(
         out[:, :d], out[:, d], out[:, d + 1 : h], out[:, h:e].reshape(-1, d, d),

@@ -95,12 +95,12 @@ class Surface:
         state = np.empty((len(kernel.state), len(points)))
         state[: self.dimension] = points.T
         rows = self.rows.padded if self.rows else None
-        span = max(1, SLICE // (self.cost * steps))
+        packed, span = kernel.pack(uniforms), max(1, SLICE // (self.cost * steps))
         if 0 < len(points) <= span:
-            kernel.run(state, steps, uniforms, rows=rows)
+            kernel.run(state, steps, packed, rows=rows)
         else:
             in_parallel(
-                lambda first: kernel.run(state[:, first : first + span], steps, uniforms, rows=rows),
+                lambda first: kernel.run(state[:, first : first + span], steps, packed, rows=rows),
                 range(0, len(points), span),
             )
         return state[self.dimension :]

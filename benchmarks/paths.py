@@ -54,7 +54,18 @@ def case(surface: str, name: str, runs: int, steps: int) -> float:
     ours, theirs, batched = side_by_side(*calls, repeats=201 if runs > 1 else 7)
     (judged,) = side_by_side(lambda: [path.verdict for path in saddlescope.paths(scene)])
     slow = torch_milliseconds(loss, name, lr) / ours if runs > 1 and find_spec("torch") else ""
-    row(f"{runs} x {steps:,}", surface, name, ours, latency_bound(scene), theirs, theirs / ours, batched / ours, slow, judged)
+    row(
+        f"{runs} x {steps:,}",
+        surface,
+        name,
+        ours,
+        latency_bound(scene),
+        theirs,
+        theirs / ours,
+        batched / ours,
+        slow,
+        judged,
+    )
     return theirs / ours
 
 
@@ -63,7 +74,9 @@ def main() -> None:
         "runs x steps",
         "surface",
         "optimizer",
-        "ms", "latency bound, ms", "JAX ms",
+        "ms",
+        "latency bound, ms",
+        "JAX ms",
         "times JAX",
         "times JAX with vmap",
         "times torch",

@@ -63,7 +63,7 @@ def test_figures():
     contour, first = figure.data[:2]
     assert contour.type == "contour" and contour.customdata[0][-1] == saddlescope.probe(scene, at=(5, -5)).loss
     assert list(first.x) == saddlescope.paths(scene)[0].x.tolist()
-    assert (len(figure.frames[0].data[1].x), len(figure.frames[-1].data[1].x)) == (1, 151)
+    assert (len(figure.frames[0].data[0].x), len(figure.frames[-1].data[0].x)) == (1, 151)
     assert saddlescope.figure(Scene(f="w^2")).data[0].type == "scatter"
     assert saddlescope.figure(Scene(f="beale", show={"plot": "3d_log"})).data[0].type == "surface"
 

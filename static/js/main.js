@@ -53,6 +53,7 @@ effect(() => {
   for (const [name, on] of Object.entries({
     embed,
     present,
+    mapped: Boolean(state.basins || (state.layers && state.show.layers.includes("curvature"))),
     charted: Boolean(state.lesson?.chart),
     taught: Boolean(state.lesson),
     railed: Boolean(state.railOpen),

@@ -79,7 +79,7 @@ def test_3d_turns_during_playback(visit):
     page.mouse.up()
     drawn = state(page, "document.getElementById('space').data[1].x.length")
     until(page, f"document.getElementById('space').data[1].x.length > {drawn} || !state.playing")
-    assert abs(state(page, eye) - before) > 0.05
+    assert abs(state(page, eye) - before) > 0.3
 
 
 def test_exports_hold_the_paths_and_keep_text_as_text(visit, browser, tmp_path):

@@ -35,6 +35,13 @@ MEDIA_TYPES: dict[Format, str] = {
     "py": "text/x-python",
 }
 _PICTURE_WORK = 3e10
+# Plotly erases the contours while it eases scatter traces between frames. A file, which carries its own
+# plotly.js, switches that off; a notebook gets WebGL traces, which are never eased.
+_PLAY = """
+const plot = document.getElementById("{plot_id}");
+for (const trace of plot._fullData) trace._module.animatable = false;
+if (!matchMedia("(prefers-reduced-motion: reduce)").matches) Plotly.animate(plot, null, {frame: {duration: 80}});
+"""
 
 
 @dataclass(frozen=True)
@@ -91,6 +98,8 @@ def figure(scene: Scene, *, theme: ThemeName = "light", animate: bool = False) -
         hover = "{}: %{{x:.5g}}<br>{}: %{{y:.5g}}<br>L: %{{customdata:.6g}}<extra></extra>".format(*scene.axes)
         drawn["data"][0] |= {"x": grid.x, "y": grid.y, "z": levels.index(grid.loss), "customdata": grid.loss}
         drawn["data"][0] |= {"hovertemplate": hover, "hoverinfo": None}
+        for trace in (trace for frame in drawn.get("frames", ()) for trace in frame["data"]):
+            trace["type"] = "scattergl"  # the last frame's traces are also the figure's own
     return plotly.graph_objects.Figure(drawn)
 
 
@@ -120,7 +129,12 @@ def _html(scene: Scene, theme: ThemeName) -> bytes:
 
     drawn = orjson.loads(to_json(whole_figure(scene, theme=theme, animate=True)))
     page: str = plotly.io.to_html(
-        drawn, CONFIG, auto_play=True, validate=False, default_height="96vh", animation_opts={"frame": {"duration": 80}}
+        drawn,
+        CONFIG,
+        auto_play=False,
+        post_script=_PLAY,
+        validate=False,
+        default_height="96vh",
     )
     return page.encode()
 

@@ -146,7 +146,8 @@ class Job:
             yield Slice(passes, None, rows.padded if rows else None)
             return
         n, stream = len(rows), np.random.PCG64([self.seed, 1])
-        firsts = np.arange(0, n, batch)
+        firsts, looking = np.arange(0.0, n, batch), passes > self.steps
+        passes -= looking
         while passes:
             epochs = min(math.ceil(passes / len(firsts)), math.ceil(LONGEST_SLICE / 2 / n))
             steps = min(passes, epochs * len(firsts))
@@ -161,3 +162,5 @@ class Job:
             used = np.append(keys.ravel()[: steps * batch].view(np.int64), np.zeros(WIDTH, np.int64))
             passes -= steps
             yield Slice(steps, feed.reshape(-1, 2), rows.padded.take(used, axis=1), used)
+        if looking:  # at the end point, which needs no new shuffle
+            yield Slice(1, np.array([[0.0, batch]]), rows.padded)

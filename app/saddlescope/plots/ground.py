@@ -1,5 +1,6 @@
 """The surface alone: contours, a curve, or a sheet in 3D."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,8 @@ from saddlescope.text import Message
 def _labels(values: Floats) -> list[str]:
     """With just enough digits to tell them apart."""
     digits = next((n for n in range(2, 16) if len({f"{value:.{n}g}" for value in values}) == len(values)), 2)
-    return [
-        f"{value:.{digits}g}".replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace("-", "−")
-        for value in values
-    ]
+    rounded = (f"{float(f'{value:.{digits}g}'):.{max(digits, 5)}g}" for value in values)
+    return [re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−") for text in rounded]
 
 
 def _shading(levels: Levels, theme: Theme) -> Figure:

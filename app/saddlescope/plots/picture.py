@@ -161,8 +161,6 @@ def picture(
         layout["yaxis"] = layout["yaxis"] | {"constrain": "domain", "scaleanchor": "x"}
     if not animate:
         return {"data": data, "layout": layout}
-    # Plotly erases a contour during an animation, unless it is one of the traces that move.
-    moving = list(range(len(frames[0]) + 1))
-    frames = [[{"type": data[0]["type"]}, *frame] for frame in frames]
+    moving = list(range(1, len(frames[0]) + 1))
     films = [{"name": str(step), "data": frame, "traces": moving} for step, frame in zip(until, frames, strict=True)]
     return {"data": data, "layout": layout | _controls(until), "frames": films}

@@ -98,9 +98,9 @@ function drawTangent({ c, X, Y, box }, { step, theta: [x], gradient: [slope], mo
     Math.abs(move + lr * slope) <= 1e-9 * Math.abs(move)
       ? `−${num(lr)} × ${slope < 0 ? `(${num(slope)})` : num(slope)} = `
       : "";
-  Object.assign(c, { font: font(12.5, 650), textAlign: slope > 0 ? "right" : "left", textBaseline: "bottom" });
-  label(c, `${t("slope")} ${num(slope)}`, X(x) - Math.sign(slope) * 14, Y(loss) + 42, theme().runs[4]);
-  if (made) label(c, `${t("move")} ${product}${num(move)}`, X(x) - Math.sign(slope) * 14, Y(loss) + 25, color);
+  Object.assign(c, { font: font(12.5, 650), textAlign: slope > 0 ? "left" : "right", textBaseline: "bottom" });
+  label(c, `${t("slope")} ${num(slope)}`, X(x) + Math.sign(slope) * 6, Y(loss) + 42, theme().runs[4]);
+  if (made) label(c, `${t("move")} ${product}${num(move)}`, X(x) + Math.sign(slope) * 6, Y(loss) + 25, color);
 }
 
 /** The carried-over move and the new part are tip to tail, at one magnification. @param {Pen} pen @param {Step} step */

@@ -2,16 +2,13 @@
 
 import { byId } from "../core/dom.js";
 import { edit } from "../core/editing.js";
-import { effect, set, setup, state, theme } from "../core/store.js";
+import { effect, set, setup, state } from "../core/store.js";
 
 /** @typedef {HTMLElement & {on: Function, layout: any}} PlotElement */
 
-export const showsMap = () =>
-  state.show.map === "basins" || (state.show.layers.includes("curvature") && state.scene.axes.length === 2);
-
 /** Both axes get one scale, so that paths cross contours at right angles, unless the sides differ greatly. @param {HTMLElement} pane @param {number[]} view @returns {Geometry} */
 function fitted(pane, view) {
-  const [left, right, top, bottom] = [48, pane.clientWidth > 520 && state.scene.axes.length === 2 ? 66 : 10, 9, 38];
+  const [left, right, top, bottom] = [48, pane.clientWidth > 520 && state.scene.axes.length === 2 ? 72 : 10, 9, 38];
   const [across, down] = [
     Math.max(40, pane.clientWidth - left - right),
     Math.max(40, pane.clientHeight - top - bottom),
@@ -45,14 +42,6 @@ function draw(element, ground, box, still) {
     pad: 0,
     autoexpand: false,
   };
-  const strong = state.show.present || showsMap();
-  const look = trace.contours && {
-    contours: { ...trace.contours, coloring: showsMap() ? "none" : "fill" },
-    line: strong
-      ? { color: state.show.present ? theme().muted : `${theme().mark}55`, width: state.show.present ? 1.1 : 0.7 }
-      : trace.line,
-    showscale: trace.showscale && margin.r > 50 && !showsMap(),
-  };
   const axes = {
     xaxis: { ...layout.xaxis, range: box.view.slice(0, 2) },
     yaxis: { ...layout.yaxis, range: box.view.slice(2) },
@@ -69,7 +58,7 @@ function draw(element, ground, box, still) {
   };
   return Plotly.react(
     element,
-    [{ ...trace, ...look }],
+    [{ ...trace, showscale: trace.showscale && margin.r > 50 }],
     { ...layout, ...axes, font, width, height, margin, dragmode: "pan", hovermode: false, showlegend: false },
     config,
   );
@@ -116,7 +105,6 @@ export function startGround() {
       state.viewport,
       twin,
       show.present,
-      showsMap(),
       state.geometry && ground.asked.view !== scene.view && scene.view,
     ];
     if (inputs.every((input, i) => input === drawn[i]) || !element.clientWidth) return;

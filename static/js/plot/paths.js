@@ -87,7 +87,7 @@ export function drawRuns(pen, runs) {
   const marks = (state.critical?.points ?? []).slice(0, 40).map((point) => pixelOf(pen, point));
   const start = runs.length ? [pixels(pen, runs[0].path).x(0), pixels(pen, runs[0].path).y(0) - 12] : [];
   const taken = [
-    around(start, 22),
+    around(start, 18),
     ...heads.map((head) => around(head, 11)),
     ...(marks.length < 40 ? marks : []).map((mark) => around(mark, 7)),
   ];
@@ -111,7 +111,10 @@ export function drawRuns(pen, runs) {
       return {
         side,
         place,
-        cost: clash + crossing + (side === lastSides.get(index) && state.playing ? -120 : 4 * side),
+        cost:
+          clash +
+          crossing +
+          (side === lastSides.get(index) && state.playing ? -120 : 4 * side + (side < SIDES.length ? 0 : 200)),
       };
     });
     const best = places.reduce((a, b) => (b.cost < a.cost ? b : a));

@@ -168,13 +168,10 @@ export function status(name) {
   ];
 }
 
-let typingTimer = 0;
-
 /** Reports text as it is typed, but never half-way through an input method. @param {string} field @param {string} value @param {(text: string) => unknown} typed @param {object} props */
 export function textBox(field, value, typed, props) {
   const oninput = (/** @type {InputEvent & {target: HTMLTextAreaElement}} */ { isComposing, target }) => {
-    clearTimeout(typingTimer);
-    if (!isComposing) typingTimer = window.setTimeout(() => typed(target.value), 40);
+    if (!isComposing) typed(target.value);
   };
   const text = state.drafts[field]?.text ?? value;
   const rows = Math.min(

@@ -54,6 +54,7 @@ def test_a_formula_means_what_people_mean(text, value):
         ("x < y", 2, "<"),
         ("9^9^9^9 + x", None, "finite"),
         ("x/0", None, "zero"),
+        ("-" * 3000 + "x", 0, "100"),
         ("(" * 101 + "x" + ")" * 101, 100, "100"),
     ],
 )

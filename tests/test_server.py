@@ -10,6 +10,7 @@ import pytest
 
 from helpers import serving
 from saddlescope import Scene, basins, cache, paths, work
+from saddlescope.optimize import swarm
 
 
 def post(client, route, **body):
@@ -78,6 +79,14 @@ def test_bodies_are_bounded(client):
     assert client.post("api/paths", content=b"{").status_code == 400
     assert client.post("api/paths", content=b'{"f": "x"' + b" " * (1 << 20) + b"}").status_code == 413
     assert client.post("api/table", content=(b"0" * (1 << 20) for _ in range(65))).status_code == 413
+
+
+def test_what_would_exhaust_memory_is_refused_or_done_in_parts(client, monkeypatch):
+    assert client.post("api/paths", content=b'{"data": [' + b"{}," * 1_000_000 + b"1]}").status_code == 413
+    assert "limit" in client.post("api/table", content=b"1," * 1_000_000).json()["error"]["message"]
+    whole = basins(Scene(f="hills"), size=40).cells
+    monkeypatch.setattr(swarm, "MOST_STATE", 999)
+    np.testing.assert_array_equal(basins(Scene(f="hills"), size=40).cells, whole)
 
 
 def test_messages_follow_the_language(client):

@@ -10,6 +10,7 @@ from saddlescope.critical import boxes as bx
 from saddlescope.critical.local import find_roots, kind_of
 from saddlescope.critical.results import Kind, coordinates
 from saddlescope.critical.search import find_critical
+from saddlescope.errors import InputError
 from saddlescope.optimize.job import Job
 from saddlescope.optimize.swarm import Watch, run_swarm
 from saddlescope.surfaces.jets import jet
@@ -18,6 +19,7 @@ from saddlescope.surfaces.surface import Surface, View, lattice, sides, within
 FAILED, UNSETTLED = -1, -2
 NEAR = 0.015
 """A run ends at a target if it ends this near, as a share of the view's side or of the way it came."""
+MOST_TARGETS = 50_000
 _MOST_RINGS = 24
 
 
@@ -70,6 +72,8 @@ def _smooth_targets(surface: Surface, ends: Floats, radii: Floats) -> tuple[list
         if not len(members):
             continue
         chosen, which = _distinct(roots.at.point[members].T, cell)
+        if len(chosen) > MOST_TARGETS:
+            raise InputError("too_many_targets", limit=MOST_TARGETS)
         places, numbers = roots.at.point[members[chosen]], np.full(len(chosen), UNSETTLED)
         groups = np.arange(len(chosen))[:, None].tolist() if regular else _touching(places, radii)[:_MOST_RINGS]
         for group in groups:

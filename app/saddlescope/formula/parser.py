@@ -9,8 +9,9 @@ from pathlib import Path
 
 import lark
 
+from saddlescope import limits
 from saddlescope.errors import InputError
-from saddlescope.formula.graph import Node, apply, named, number
+from saddlescope.formula.graph import Node, apply, fold, named, number
 from saddlescope.formula.operators import FUNCTIONS, JUMPS
 from saddlescope.formula.simplify import CONSTANTS
 from saddlescope.formula.tokens import Token, paired
@@ -109,6 +110,11 @@ def _parser() -> lark.Lark:
     return lark.Lark(grammar, parser="lalr", lexer=_FedByHand, transformer=_Builder())
 
 
+def _depth(node: Node, depths: list[int]) -> int:
+    chained = node.op in ("add", "sub", "mul", "min", "max")
+    return max(depths[0], depths[1] + 1) if chained else 1 + max(depths, default=0)
+
+
 def parse(tokens: list[Token], end: int, arities: Mapping[str, int]) -> Node:
     """`tokens` have their words sorted into NAME and FUNCTION. `end` is the position after the last."""
     parser = _parser().parse_interactive("")
@@ -130,4 +136,6 @@ def parse(tokens: list[Token], end: int, arities: Mapping[str, int]) -> Node:
         node: Node = parser.feed_eof()  # type: ignore[no-untyped-call]
     except lark.UnexpectedToken:
         raise InputError("unfinished" if tokens else "empty", position=end, found=previous.text) from None
+    if fold([node], _depth)[0] > 4 * limits.NESTING:  # signs, powers and functions nest without brackets too
+        raise InputError("too_deep", position=tokens[0].position, limit=limits.NESTING)
     return node

@@ -13,6 +13,7 @@ from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node, where
 from saddlescope.formula.rows import FIRST_ROW, ROW_COUNT
 from saddlescope.native.emitter import WIDTH
+from saddlescope.native.kernel import LARGE
 from saddlescope.optimize.recurrence import (
     CLIP,
     DRAWS,
@@ -105,7 +106,8 @@ class Job:
     @cached_property
     def path_work(self) -> float:
         shuffling = len(self.surface.rows) if self.surface.rows else 0
-        return (self.steps + 1) * self.step_cost * max(2, ONE_LANE / self.rows_per_step) + shuffling
+        compiling = 5e5 * self.recurrence.cost if self.recurrence.cost > LARGE else 0
+        return (self.steps + 1) * self.step_cost * max(2, ONE_LANE / self.rows_per_step) + shuffling + compiling
 
     def initial_state(self, names: list[Node]) -> list[float]:
         ones = self.recurrence.ones

@@ -85,7 +85,7 @@ class Recurrence:
         self.updates |= {STEP: STEP + 1} | self._powers
         self.ones = {STEP, *self._powers}
         """State that starts at 1."""
-        self.cost = instructions([*self.updates.values(), landscape.checked_loss])
+        self.cost = instructions([*self.updates.values(), landscape.checked_loss]) + len(self.updates)
 
     def bound(self, roots: Sequence[Node]) -> list[Node]:
         return substitute(roots, dict(zip(self.given, self.gradient, strict=True)))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from saddlescope.optimize.recurrence import STEP, Recurrence, parameter
 from saddlescope.surfaces.surface import SLICE, Surface, tape_of
 from saddlescope.work import CORES, in_parallel
 
+MOST_STATE = 2_000_000
+"""Numbers of state in memory at one time."""
 ALARM, SINCE, GOAL = named("@alarm"), named("@since"), named("@goal")
 ANCHORS, RADII = (named("@anchor0"), named("@anchor1")), (named("@radius0"), named("@radius1"))
 
@@ -36,8 +38,7 @@ class Watch:
         return "place" if self.radii else "goal"
 
 
-@dataclass(frozen=True)
-class Ends:
+class Ends(NamedTuple):
     points: Floats
     """A row for each axis and a column for each run."""
     failed: Mask
@@ -112,11 +113,16 @@ def _advance(
         span = BLOCK * max(1, min(block_steps // piece.steps, state.shape[1] // (BLOCK * 2 * CORES)))
         in_parallel(partial(advance, piece, done), [slice(i, i + span) for i in range(0, state.shape[1], span)])
         done += piece.steps
-    return ends[:, :count], state[row[ALARM], :count], state[row[SINCE], :count]
+    return ends[:, :count], state[row[ALARM], :count], state[row[SINCE], :count].copy()
 
 
 def run_swarm(job: Job, starts: Floats, swept: Mapping[str, Floats], watch: Watch) -> Ends:
     """`starts` has a column for each run, and `swept` gives each run its own value of some parameters."""
+    most = max(BLOCK, MOST_STATE // (len(job.recurrence.updates) + 6))
+    if starts.shape[1] > most:
+        cuts = [slice(first, first + most) for first in range(0, starts.shape[1], most)]
+        parts = [run_swarm(job, starts[:, cut], {k: v[cut] for k, v in swept.items()}, watch) for cut in cuts]
+        return Ends(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))
     radius = _safe_radius(job.surface)
     checked = radius < 1e6 * max(1.0, starts.max(), -starts.min())
     points, alarm, since = _advance(job, starts, swept, watch, checked)

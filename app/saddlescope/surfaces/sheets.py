@@ -91,6 +91,8 @@ def read_sheet(content: bytes) -> Sheet:
         raise InputError("not_a_table")
     try:
         separator = _separator(text := re.sub(r"\Asep=.\s*\n", "\n", text))
+        if re.search(r"(?:^|[\r\n])[^\r\n]{100000}", text):  # one such line is millions of cells
+            raise InputError("table_too_large", rows=limits.ROWS, cells=MOST_CELLS)
         return Sheet(_bounded(_split(io.StringIO(text, newline=None), separator)), separator)
     except csv.Error:
         raise InputError("not_a_table") from None

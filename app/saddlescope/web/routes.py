@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from pydantic import create_model
 
+from saddlescope import limits
 from saddlescope.api.exports import MEDIA_TYPES, File, to_json
 from saddlescope.api.operations import OPERATIONS, Lane, Operation
 from saddlescope.errors import InputError
@@ -32,6 +33,12 @@ def options_model(operation: Operation) -> type[Part]:
 
 
 def _json(body: bytes) -> dict[str, Any]:
+    # Parsed, a body can take thirty times its size, so count its values first.
+    if len(body) > BODY_MB << 20:
+        if body.count(b",") > 2 * limits.ROWS + 10_000:
+            raise InputError("field_too_long", field="data", name="data", limit=limits.ROWS)
+        if sum(map(body.count, (b"{", b"[", b'"'))) > 100_000:
+            raise InputError("body_too_large", limit=BODY_MB, data_limit=DATA_BODY_MB)
     values = parse_json(body)
     if len(body) > BODY_MB << 20 and not values.get("data"):
         raise InputError("body_too_large", limit=BODY_MB, data_limit=DATA_BODY_MB)

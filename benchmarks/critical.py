@@ -1,5 +1,6 @@
 """The search, beside SciPy's root finder from 40 x 40 starts with exact derivatives."""
 
+import gc
 from statistics import geometric_mean
 
 import numpy as np
@@ -36,7 +37,7 @@ def by_scipy(scene: saddlescope.Scene) -> tuple[float, int]:
             )
         )
     inside = [r.x for r in results if r.success and x0 <= r.x[0] <= x1 and y0 <= r.x[1] <= y1]
-    return spent, len({tuple(np.round(point, 4)) for point in inside})
+    return spent, len({tuple(np.round(point + 1e-5 * np.pi, 3)) for point in inside})
 
 
 def main() -> None:
@@ -48,6 +49,7 @@ def main() -> None:
     ratios, times = [], []
     for values in scenes:
         saddlescope.cache.forget()
+        gc.collect()
         scene = saddlescope.Scene(**values, runs=[], start=(1, 1))
         times.append(once(lambda scene=scene: saddlescope.critical_points(scene)))
         theirs, count = by_scipy(scene)

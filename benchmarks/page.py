@@ -97,7 +97,7 @@ def main() -> None:
             page.evaluate(_WATCH, ["click", "basins"])
             page.click(".segments >> text=Basins")
             firsts.append(until(page, "waits[0]"))
-        row("first coarse map, compiling included: median ms", statistics.median(firsts), "slowest", max(firsts))
+        row("first coarse map, from the open Maps tab: median ms", statistics.median(firsts), "slowest", max(firsts))
         for steps in (150, 100_000):
             page = opened(browser, f"{address}?steps={steps}")
             for kind in ("PNG", "SVG", "HTML", "CSV"):

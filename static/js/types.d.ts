@@ -300,6 +300,7 @@ interface Results {
   window: Trace | null;
   basins: Basins | null;
   rival: Basins | null;
+  warmed: Basins | null;
   sweep: Sweep | null;
   preview: { paths: Path[] } | null;
   race: Race | null;

@@ -57,7 +57,8 @@ def try_settings(job: Job, settings: Mapping[str, Floats], goal: float | None) -
     period = 1 << 20 if goal is None else job.updates_per_epoch
     ends = run_swarm(job, starts, settings, Watch(goal=goal or 0.0, period=period))
     loss = loss_at(job, ends.points.T)
-    diverged = ends.failed | escaping(job, starts, settings, ends, np.full(count, True))
+    far = abs(ends.points).max(axis=0) > 3 * abs(starts).max()
+    diverged = ends.failed | escaping(job, starts, settings, ends, far | (loss > loss_at(job, starts.T[:1])))
     arrived = ~diverged & (ends.since <= (1 - STAY) * job.steps)
     return Trials(
         np.where(diverged, np.nan, loss),

@@ -15,6 +15,7 @@ from saddlescope.text import Message
 from saddlescope.work import checkpoint
 
 _TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "mean", "average", "合计", "总计", "小计", "平均"}
+_SWAP_MARKS = str.maketrans(",.", ".,")
 _SAMPLE = 1_000
 MOST_COLUMNS = 200
 
@@ -79,12 +80,23 @@ def _mark(name: str, cells: Sequence[object], elsewhere: set[Mark], separator: s
     return "point"
 
 
-def _plain(cells: Sequence[object]) -> Floats | None:
+def _plain(cells: Sequence[object], mark: Mark) -> Floats | None:
     """Most files need no look at single cells."""
     with suppress(ValueError, TypeError, OverflowError):
-        values = np.array(cells, float)
+        swapped = cells if mark == "point" else [str(cell).translate(_SWAP_MARKS) for cell in cells]
+        values = np.array(swapped, float)
         return np.where(np.isfinite(values), values, np.nan)
     return None
+
+
+def _numbers(name: str, cells: Sequence[object], marks: set[Mark], separator: str) -> Floats:
+    """`marks` are the decimal marks that the top of the file shows."""
+    usual: set[Mark] = marks or ({"point"} if separator != ";" else set())
+    numbers = _plain(cells, *usual) if len(usual) == 1 else None
+    if numbers is None:
+        mark = _mark(name, cells, marks, separator)
+        numbers = np.array([as_number(cell, mark) for cell in cells], float)
+    return numbers
 
 
 def read_table(content: bytes, decimal: Mark | None = None) -> Table:
@@ -124,11 +136,7 @@ def read_table(content: bytes, decimal: Mark | None = None) -> Table:
     for out, column in zip(values, columns, strict=True):
         checkpoint()
         cells = [_cell(row, column) for row in rows]
-        usual = decimal != "comma" and sheet.separator != ";" and "comma" not in elsewhere
-        if not usual or (numbers := _plain(cells)) is None:
-            mark = decimal or _mark(names[column], cells, elsewhere, sheet.separator)
-            numbers = np.array([as_number(cell, mark) for cell in cells], float)
-        out[:] = numbers
+        out[:] = _numbers(names[column], cells, {decimal} if decimal else elsewhere, sheet.separator)
     summary = [i for i in range(max(0, len(rows) - 3), len(rows)) if _is_total(rows[i])]
     kept = np.asarray(~np.isnan(values).all(axis=0))
     kept[summary] = False

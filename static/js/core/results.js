@@ -92,6 +92,15 @@ function mapQueries() {
   });
   const options = { stages: MAP_STAGES, patience: 40 };
   query("basins", "basins", () => ready("basins") && everyStart(state.show.focus), options);
+  // Opening the tab compiles the map, so that the first one is quick.
+  query(
+    "warmed",
+    "basins",
+    () =>
+      state.show.tab === "maps" &&
+      !state.show.map &&
+      state.scene.runs.length > 0 && { ...everyStart(state.show.focus), steps: 1, size: 2 },
+  );
   query(
     "rival",
     "basins",

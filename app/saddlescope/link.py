@@ -46,13 +46,9 @@ class Opened:
 def _spelled(value: Any) -> str:
     if isinstance(value, tuple | list):
         return ",".join(map(_spelled, value))
-    return (
-        str(int(value))
-        if isinstance(value, bool)
-        else repr(value).removesuffix(".0").replace("e+", "e")
-        if isinstance(value, float)
-        else str(value)
-    )
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace("e+", "e")
+    return str(int(value) if isinstance(value, bool) else value)
 
 
 def _escaped(text: str) -> str:
@@ -152,15 +148,14 @@ def _run(text: str) -> dict[str, Any]:
 
 
 def _values(query: str) -> dict[str, Any]:
-    pairs = [
-        (unquote(key), raw) for key, _, raw in (pair.removeprefix("amp;").partition("=") for pair in query.split("&"))
-    ]
+    parts = [pair.removeprefix("amp;").partition("=") for pair in query.split("&")]
+    pairs = [(unquote(key), raw) for key, _, raw in parts]
     given, values = dict(pairs), dict[str, Any]()
     for key, raw in given.items():
-        *outer, last = _KEYS.get(key) or (
-            ("constants", key.removeprefix(_CONSTANT)) if key.startswith(_CONSTANT) else ("",)
-        )
-        if last:
+        if key.startswith(_CONSTANT):
+            values.setdefault("constants", {})[key.removeprefix(_CONSTANT)] = _value(key, raw)
+        elif key in _KEYS:
+            *outer, last = _KEYS[key]
             (values.setdefault(outer[0], {}) if outer else values)[last] = _value(key, raw)
     if "data" in values and "xname" in given:
         values["data"]["names"] = [_value(key, given.get(key, "y")) for key in ("xname", "yname")]
@@ -168,8 +163,9 @@ def _values(query: str) -> dict[str, Any]:
         values["runs"] = [_run(unquote(raw)) for key, raw in pairs if key == "run" and raw != "none"]
         for number, run in enumerate(values["runs"][:100], 1):
             run |= {key: _value(key, given[f"{key}{number}"]) for key in _RUN_KEYS if f"{key}{number}" in given}
-    if "f" in values and not values.get("data", {}).keys() >= {"x", "y"} and "set" not in values.get("data", {}):
-        values.pop("data", None)
+    source = values.get("data", {})
+    if "f" in values and "set" not in source and not source.keys() >= {"x", "y"}:
+        values.pop("data", None)  # a stray key such as `rows` is not a second surface
     return values if "f" in values or "data" in values else values | {"f": OPENING}
 
 

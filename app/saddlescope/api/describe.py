@@ -66,7 +66,7 @@ def _loss_markup(scene: Scene) -> str | None:
         return None
     mean = "<mfrac><mn>1</mn><mi>n</mi></mfrac>" * LOSSES[scene.loss].mean
     row = row_formula(scene.loss).typed
-    opening, closing = ("<mo>(</mo>", "<math><mo>)</mo></math>") if row.op == "add" else ("", "")
+    opening, closing = ('<mo stretchy="false">(</mo>', "<math><mo>)</mo></math>") if row.op == "add" else ("", "")
     head = f'<math displaystyle="true"><mi>L</mi><mo>=</mo>{mean}<mo largeop="false">∑</mo>{opening}</math>'
     return head + typeset(row) + closing
 

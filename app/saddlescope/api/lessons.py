@@ -85,12 +85,11 @@ def computed(name: str, number: int) -> tuple[Scene, dict[str, Any]]:
 @operation("lesson", lane="search")
 def lesson_page(*, lesson: str, page: int = 1) -> Page:
     """One step of a lesson: its link, its text, something to try or predict, and the answer."""
-    name, number = lesson, page
-    if not 1 <= number <= len(LESSONS.get(name, ())):
-        raise InputError("unknown_lesson", field="lesson", name=name[:40], page=number)
-    scene, values = computed(name, number)
+    if not 1 <= page <= len(LESSONS.get(lesson, ())):
+        raise InputError("unknown_lesson", field="lesson", name=lesson[:40], page=page)
+    scene, values = computed(lesson, page)
     shown = {
         key: float(f"{round(value, 9):.4g}") if isinstance(value, float) else value for key, value in values.items()
     }
-    text, task, answer = (Message(f"lesson.{name}.{number}.{part}", **shown) for part in ("text", "task", "answer"))
-    return Page(to_link(scene), text, task, answer, LESSONS[name][number - 1].get("chart"))
+    text, task, answer = (Message(f"lesson.{lesson}.{page}.{part}", **shown) for part in ("text", "task", "answer"))
+    return Page(to_link(scene), text, task, answer, LESSONS[lesson][page - 1].get("chart"))

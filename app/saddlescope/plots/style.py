@@ -1,7 +1,6 @@
 """Colours, the names of runs, and text and arrays as Plotly wants them."""
 
 import base64
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -56,8 +55,8 @@ def run_colors(scene: Scene) -> list[int]:
 
 def run_titles(scene: Scene) -> list[str]:
     titles = [run.label or str(Message(f"optimizer.{run.optimizer or 'rule'}.title")) for run in scene.runs]
-    seen: Counter[str] = Counter()
-    return [f"{title} {seen.update([title]) or seen[title]}" if titles.count(title) > 1 else title for title in titles]
+    numbers = [titles[: i + 1].count(title) for i, title in enumerate(titles)]
+    return [f"{title} {n}" if titles.count(title) > 1 else title for title, n in zip(titles, numbers, strict=True)]
 
 
 def inert(text: str) -> str:

@@ -11,9 +11,8 @@ const FAR = 1e5;
 export function cleared(canvas) {
   void state.viewport;
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  Object.assign(canvas, { width, height }); // this also resets the context
   const c = /** @type {Context} */ (canvas.getContext("2d"));
-  c.reset();
   c.scale(devicePixelRatio, devicePixelRatio);
   c.lineJoin = c.lineCap = "round";
   return c;

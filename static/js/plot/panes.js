@@ -50,11 +50,17 @@ function paintPane(pane, twin) {
   });
   layer(pane, "marks", 7, (pen) => {
     const { at, follow, map } = state.show;
-    if (state.critical) drawCritical(pen, state.critical);
     if (!twin) drawAnnotations(pen);
+    if (state.critical) drawCritical(pen, state.critical);
     if (map === "basins") {
-      Object.assign(pen.c, { font: font(13, 650), textAlign: "left", textBaseline: "top" });
-      label(pen.c, state.info.runs[ownRun()]?.title ?? "", pen.box.left + 6, pen.box.top + 6, runColor(ownRun()));
+      Object.assign(pen.c, { font: font(13, 650), textAlign: "left", textBaseline: "bottom" });
+      label(
+        pen.c,
+        state.info.runs[ownRun()]?.title ?? "",
+        pen.box.left + 6,
+        pen.box.top + pen.box.height - 4,
+        runColor(ownRun()),
+      );
     }
     if (!at || follow) return;
     circle(

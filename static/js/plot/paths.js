@@ -100,7 +100,8 @@ export function drawRuns(pen, runs) {
     const lines = [title.length > 28 ? `${title.slice(0, 27)}…` : title, ...(runs.length > 6 ? [] : [reading])];
     const [width, height] = [Math.max(...lines.map((line) => c.measureText(line).width)), 1.2 * size * lines.length];
     const [x, y] = heads[k].map((part, axis) => Math.max(inner[axis], Math.min(part || 0, inner[axis + 2])));
-    const places = [...SIDES, ...SIDES].map(([dx, dy], side) => {
+    const crowded = heads.some((head, other) => other !== k && Math.hypot(head[0] - x, head[1] - y) < 40);
+    const places = [...SIDES, ...(crowded ? SIDES : [])].map(([dx, dy], side) => {
       const gap = side < SIDES.length ? 14 : 18 + height;
       const [left, top] = [x + dx * (width / 2 + gap) - width / 2, y + dy * (height / 2 + gap) - height / 2];
       const place = [left, top, left + width, top + height];

@@ -4,7 +4,8 @@ import { h } from "../core/dom.js";
 import { propose, reframe } from "../core/editing.js";
 import { set, state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
-import { button, checkbox, math, numberBox, problem, row, select } from "./controls.js";
+import { button, checkbox, math, row, select } from "./controls.js";
+import { numberBox, problem } from "./fields.js";
 
 /** Losses of errors share a view, so that their minima can be compared in it. @param {string} loss */
 function changeLoss(loss) {

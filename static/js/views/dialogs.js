@@ -33,12 +33,12 @@ function gallery() {
     { onclick: () => set({ dialog: "upload" }) },
     h("span", null, h("b", null, `${t("own_table")}…`), h("small", null, t("upload_help"))),
   );
-  const groups = [...Map.groupBy(surfaces, ({ group }) => group)].map(([group, items]) => [
+  const groups = [...new Set(surfaces.map(({ group }) => group))].map((group) => [
     h("h3", null, t(`group.${group}`)),
     h(
       "div.tiles",
       null,
-      items.map((item) => tile(item, { f: item.name })),
+      surfaces.filter((item) => item.group === group).map((item) => tile(item, { f: item.name })),
     ),
   ]);
   return groups.toSpliced(2, 0, [

@@ -5,7 +5,8 @@ import { edit } from "../core/editing.js";
 import { state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { tidy } from "../plot/ground.js";
-import { iconButton, numberBox, problem, row, symbol } from "./controls.js";
+import { iconButton, row, symbol } from "./controls.js";
+import { numberBox, problem } from "./fields.js";
 import { dimensions } from "./surface.js";
 
 function randomStart() {

@@ -24,15 +24,15 @@ function basinLegend(name) {
   const basins = state[name];
   if (!basins) return status(name);
   const colors = targetColors(basins);
-  const groups = [...Map.groupBy(basins.targets, ({ group }) => group)].map(([first, members]) => ({
-    first,
-    curve: members.length > 1,
-    share: members.reduce((sum, { share }) => sum + share, 0),
-  }));
+  const shares = basins.targets.map(() => 0);
+  for (const { group, share } of basins.targets) shares[group] += share;
+  const groups = shares.flatMap((share, first) =>
+    share ? [{ first, share, curve: basins.targets[first + 1]?.group === first }] : [],
+  );
   groups.sort((a, b) => b.share - a.share);
   const rows = groups
     .slice(0, LISTED)
-    .filter(({ share }) => share)
+
     .map(({ first, curve, share }) => {
       const target = basins.targets[first];
       return [

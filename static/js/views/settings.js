@@ -6,20 +6,8 @@ import { runColor } from "../core/runs.js";
 import { state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
 import { chart, scaleOf } from "../plot/chart.js";
-import {
-  button,
-  canvas,
-  evenTrack,
-  growingTrack,
-  logTrack,
-  math,
-  numberBox,
-  problem,
-  row,
-  select,
-  slider,
-  textBox,
-} from "./controls.js";
+import { button, canvas, math, row, select } from "./controls.js";
+import { evenTrack, growingTrack, logTrack, numberBox, problem, slider, textBox } from "./fields.js";
 
 /** @param {Run} run @param {string} name */
 function trackFor(run, name) {

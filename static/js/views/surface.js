@@ -6,8 +6,9 @@ import { ask } from "../core/server.js";
 import { set, state, theme } from "../core/store.js";
 import { t } from "../core/text.js";
 import { blend, raster, rgb } from "../plot/canvas.js";
-import { growingTrack, icon, math, problem, row, select, slider, textBox } from "./controls.js";
+import { icon, math, row, select } from "./controls.js";
 import { dataControls } from "./data.js";
+import { growingTrack, problem, slider, textBox } from "./fields.js";
 
 export const loadThumbnails = async () => set({ thumbnails: await ask("thumbnails") });
 

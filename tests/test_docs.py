@@ -39,5 +39,7 @@ def test_everything_that_has_a_name_is_documented(page, names):
 
 
 def test_links_between_pages_lead_somewhere():
-    targets = [file.parent / name for file, text in PAGES.items() for name in re.findall(r"\]\(([^)#]+)", text)]
+    targets = [
+        file.parent / name for file, text in PAGES.items() for name in re.findall(r"\]\((?!https:)([^)#]+)", text)
+    ]
     assert targets and not [target for target in targets if not target.exists()]

@@ -64,6 +64,13 @@ def test_basins_find_kinks_and_minima_outside_the_view():
     assert targets("x + y", 0.1) == []
 
 
+def test_runs_that_jitter_with_their_batches_belong_to_their_minimum():
+    found = saddlescope.basins(
+        Scene(data={"set": "wave"}, runs=[{"optimizer": "gd", "params": {"lr": 0.1}, "batch": 4}]), size=24
+    )
+    assert sorted(round(target.y) for target in found.targets if target.share > 0.2) == [-2, 2]
+
+
 def test_on_large_data_a_map_shrinks_and_says_so():
     found = saddlescope.basins(Scene(data={"set": "line"}, steps=20), size=256, work=1e9)
     assert found.shrunk and len(found.x) < 20

@@ -1,6 +1,7 @@
 // Start the page: read the link, then connect each view to its place.
 
 import { byId, mount } from "./core/dom.js";
+import { forgetHistory } from "./core/history.js";
 import { startQueries } from "./core/results.js";
 import { attempt, keepAddress, openLesson, openLink } from "./core/sharing.js";
 import { effect, set, state } from "./core/store.js";
@@ -46,6 +47,7 @@ followTheme();
 await speak(state.lang);
 mount("notices", notices);
 await openAddress();
+forgetHistory();
 
 effect(() => {
   const { embed, present } = state.show;

@@ -103,7 +103,7 @@ def test_batches(visit):
 
 
 def test_a_hovered_path_ends_where_the_colour_says(visit):
-    page = visit("?f=rastrigin&focus=1&versus=3&tab=maps&map=basins")
+    page = visit("?f=rastrigin&steps=400&focus=1&versus=3&tab=maps&map=basins")
     until(page, "state.basins?.x.length === 256 && state.rival")
     for x, y in ((1.3, 2.2), (-3.5, 0.6), (4.49, -4.51)):
         page.mouse.move(*pixel(page, x, y))

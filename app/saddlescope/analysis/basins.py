@@ -1,10 +1,11 @@
 """Where a run ends from every start in the view."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from saddlescope.analysis.maps import escaping
+from saddlescope.analysis.motion import Motion
 from saddlescope.arrays import Floats, IntegerRows, Integers
 from saddlescope.critical import boxes as bx
 from saddlescope.critical.local import find_roots, kind_of
@@ -12,6 +13,7 @@ from saddlescope.critical.results import Kind, coordinates
 from saddlescope.critical.search import find_critical
 from saddlescope.errors import InputError
 from saddlescope.optimize.job import Job
+from saddlescope.optimize.runs import follow
 from saddlescope.optimize.swarm import Watch, run_swarm
 from saddlescope.surfaces.jets import jet
 from saddlescope.surfaces.surface import Surface, View, lattice, sides, within
@@ -107,6 +109,22 @@ def _add_kinks(surface: Surface, ends: Floats, radii: Floats, targets: list[Targ
                 targets.append(_target(place, kind, loss, first))
 
 
+def _label(surface: Surface, ends: Floats, radii: Floats) -> tuple[list[Target], Integers]:
+    chosen, which = _distinct(ends, radii / 16)
+    places = ends[:, chosen].T
+    targets, labels = _smooth_targets(surface, places, radii)
+    if surface.landscape.may_kink and (labels == UNSETTLED).any() and abs(places).max() < 1e9 * radii.min():
+        _add_kinks(surface, places, radii, targets, labels)
+    return targets, labels.astype(np.int32)[which]
+
+
+def _jitter(job: Job, starts: Floats) -> Floats:
+    """How far a few of the runs that ended near nothing swing at their end, along each axis."""
+    some = starts[np.linspace(0, len(starts) - 1, 7, dtype=int)[1:-1]]
+    motions = [Motion(follow(replace(job, start=tuple(start)), 2).points) for start in some]
+    return np.asarray(np.median([np.ptp(motion.tail, axis=1) * motion.oscillates() for motion in motions], axis=0))
+
+
 def map_basins(job: Job, view: View, side: int, shrunk: bool) -> Basins:
     ticks, starts = lattice(view, side)
     surface, period = job.surface, max(1, job.steps // 32)
@@ -118,13 +136,13 @@ def map_basins(job: Job, view: View, side: int, shrunk: bool) -> Basins:
     )
     if ends.failed.any():
         ends.points[:, ends.failed] = starts[0, :, None]
-    chosen, which = _distinct(ends.points, radii / 16)
-    places = ends.points[:, chosen].T
-    targets, labels = _smooth_targets(surface, places, radii)
-    if surface.landscape.may_kink and (labels == UNSETTLED).any() and abs(places).max() < 1e9 * radii.min():
-        _add_kinks(surface, places, radii, targets, labels)
-    cells = labels.astype(np.int32)[which]
-    if (labels == UNSETTLED).any():
+    targets, cells = _label(surface, ends.points, radii)
+    unsettled_cells = np.flatnonzero((cells == UNSETTLED) & ~ends.failed)
+    if len(unsettled_cells) > 0.05 * len(cells):
+        jitter = np.minimum(_jitter(job, starts[unsettled_cells]), 10 * radii)
+        if (jitter > radii).any():
+            targets, cells = _label(surface, ends.points, np.maximum(radii, jitter))
+    if len(unsettled_cells):
         cells[escaping(job, starts.T, {}, ends, cells == UNSETTLED)] = FAILED
     cells[ends.failed] = FAILED
     unsettled, failed, *shares = (np.bincount(cells + 2, minlength=len(targets) + 2) / len(cells)).tolist()

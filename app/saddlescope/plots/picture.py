@@ -16,7 +16,7 @@ from saddlescope.text import Message
 
 FRAMES = 50
 _SYMBOLS = {"minimum": "circle", "saddle": "x", "maximum": "triangle-up-open", "unknown": "diamond-open"}
-_SYMBOLS_3D = _SYMBOLS | {"maximum": "square-open"}
+_SYMBOLS_3D = _SYMBOLS | {"saddle": "cross", "maximum": "square-open"}
 
 
 class Painter:

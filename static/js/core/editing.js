@@ -35,7 +35,7 @@ export async function redescribe() {
 /** @param {number} way */
 function goBack(way) {
   if (!travel(way)) return;
-  set({ drafts: {} });
+  forgetTyping();
   redescribe();
 }
 
@@ -65,7 +65,7 @@ const freeNames = ({ axes, constants, runs }) => [
 
 /**
  * If the server refuses the change, the scene stays, and the problem is shown at `field`.
- * @param {SceneChange} change
+ * @param {SceneChange | (() => SceneChange)} change a function, if it depends on what a drag may change meanwhile
  * @param {{field?: string, text?: string, retune?: boolean, typing?: boolean}} [options]
  * @returns {Promise<boolean>} whether the change was made
  */
@@ -74,28 +74,35 @@ export function propose(change, { field = "", text = "", retune = false, typing 
   const overtaken = () => field && state.drafts[field] !== draft;
   if (field) setEntry("drafts", field, draft);
 
-  async function check() {
+  const wanted = () => (change instanceof Function ? change() : change);
+
+  /** @returns {Promise<boolean>} */
+  async function check(patience = 500) {
     if (overtaken()) return false;
-    const { scene, info } = await described({ ...state.scene, ...change });
+    const before = state.scene;
+    const { scene, info } = await described({ ...before, ...wanted() });
     // A new name may be the first letters of a function.
-    const unfinished = typing && freeNames(scene).some((name) => !freeNames(state.scene).includes(name));
-    for (let waited = 0; unfinished && waited < 500 && !overtaken(); waited += 20) await pause(20);
-    if (overtaken()) return false;
+    const unfinished = typing && freeNames(scene).some((name) => !freeNames(before).includes(name));
+    for (let waited = 0; unfinished && waited < patience && !overtaken(); waited += 20) await pause(20);
+    if (overtaken() || state.scene !== before) return check(0);
     const tuned = (/** @type {Run} */ run) =>
       run.optimizer ? { ...run, params: { ...run.params, lr: info.rates[run.optimizer] } } : run;
     if (retune) scene.runs = scene.runs.map(tuned);
-    else if (!typing) noteChoices(change);
+    else if (!typing) noteChoices(wanted());
+    if (state.notices.length) set({ notices: [] });
     setEntry("drafts", field, null);
     commit({ scene, info }, field, typing ? 10_000 : 0);
     return true;
   }
 
-  const done = queue.then(check).catch((error) => {
-    const problem = problemOf(error);
-    if (problem && field && !overtaken()) setEntry("drafts", field, { text, problem });
-    if (problem && !field) set({ notices: [problem.message] });
-    return false;
-  });
+  const done = queue
+    .then(() => check())
+    .catch((error) => {
+      const problem = problemOf(error);
+      if (problem && field && !overtaken()) setEntry("drafts", field, { text, problem });
+      if (problem && !field) set({ notices: [problem.message] });
+      return false;
+    });
   queue = done.catch(reportError);
   return done;
 }
@@ -132,7 +139,6 @@ export async function reframe(change) {
 /** Another surface, for the same optimizers. @param {SceneChange} source */
 export async function choose(source) {
   if (!(await reframe({ f: null, data: null, model: null, loss: null, steps: null, ...source }))) return;
-  set({ notices: [] });
   show({ lesson: null, page: 1, exercise: false, ...(source.data && !state.show.map ? { tab: "fit" } : {}) });
   rewind();
 }
@@ -144,19 +150,30 @@ export function retype(text) {
   const half = Math.ceil(old.length / 2) - 1;
   const kept =
     Math.min(old.length, text.length) > 3 && (text.startsWith(old.slice(0, half)) || text.endsWith(old.slice(-half)));
+  const holds = (/** @type {string} */ formula, /** @type {string} */ axis) =>
+    formula.toLowerCase().includes(axis.toLowerCase());
   if (!kept) Object.assign(automatic, { frame: true, rates: true });
   remembered[field] = kept ? { ...remembered[field], ...state.scene.constants } : {};
-  const frame = automatic.frame
-    ? { ...UNFRAMED, runs: plainRuns(field === "model") }
-    : { axes: null, constants: remembered[field] };
-  return propose({ ...frame, [field]: text }, { field, text, retune: automatic.rates, typing: true });
+
+  function change() {
+    const { axes, constants } = state.scene;
+    const lostAxis = axes.some((axis) => holds(state.info.text, axis) && !holds(text, axis) && !"xy".includes(axis));
+    if (automatic.frame || lostAxis) return { ...UNFRAMED, runs: plainRuns(field === "model"), [field]: text };
+    const values = Object.entries({ ...remembered[field], ...constants }).filter(([name]) => !axes.includes(name));
+    return { constants: Object.fromEntries(values), [field]: text };
+  }
+
+  return propose(change, { field, text, retune: automatic.rates, typing: true });
 }
 
 /** @param {number} index @param {string} text */
 export function retypeRule(index, text) {
   const field = `rule-${index}`;
   remembered[field] = { ...remembered[field], ...state.scene.runs[index].params };
-  return propose(withRun(index, { rule: text, params: remembered[field] }), { field, text, typing: true });
+  return propose(
+    () => withRun(index, { rule: text, params: { ...remembered[field], ...state.scene.runs[index].params } }),
+    { field, text, typing: true },
+  );
 }
 
 /** Enter a whole scene, as from a link or a file. @param {Partial<WholeScene>} whole */

@@ -3,9 +3,10 @@
 import { set, show, state } from "./store.js";
 
 /** @typedef {{scene: Scene, info: Description}} Version */
-/** @type {Version[]} */
+/** @typedef {Version & {lesson: Partial<Show>, loaded: Scene | null}} Memory */
+/** @type {Memory[]} */
 const past = [];
-/** @type {Version[]} */
+/** @type {Memory[]} */
 const future = [];
 let lastEdit = { gesture: "", time: 0 };
 
@@ -13,8 +14,7 @@ const OF_THE_SURFACE = "paths critical layers probe step series basins rival swe
 const STALE = Object.fromEntries(OF_THE_SURFACE.split(" ").map((name) => [name, null]));
 
 /** @param {Scene} scene */
-const identity = ({ f, axes, model, loss, data }) =>
-  JSON.stringify([f, axes, model, loss, data?.standardize, data?.names]);
+const identity = ({ f, axes, model, loss, data }) => JSON.stringify([f, axes, model, loss, data?.standardize]);
 
 /** Results so far belong to another surface. */
 export const startEra = () => set({ ...STALE, era: state.era + 1 });
@@ -41,11 +41,24 @@ function enter({ scene, info }) {
     set({ playhead: scene.steps });
 }
 
+/** @returns {Memory} */
+function now() {
+  const { lesson, page, exercise } = state.show;
+  return { scene: state.scene, info: state.info, lesson: { lesson, page, exercise }, loaded: state.loaded };
+}
+
+export function forgetHistory() {
+  past.length = 0;
+  set({ canUndo: false });
+}
+
+// Each press of the pointer begins a new gesture.
+addEventListener("pointerdown", () => Object.assign(lastEdit, { gesture: "" }), true);
+
 /** Changes of one `gesture` that follow within `patience` ms are one step of undo. @param {Version} version */
 export function commit(version, gesture = "", patience = 1200) {
   const recent = state.dragging || performance.now() - lastEdit.time < patience;
-  if (state.scene && !(gesture && gesture === lastEdit.gesture && recent))
-    past.push({ scene: state.scene, info: state.info });
+  if (state.scene && !(gesture && gesture === lastEdit.gesture && recent)) past.push(now());
   past.splice(0, past.length - 200);
   future.length = 0;
   lastEdit = { gesture, time: performance.now() };
@@ -57,8 +70,10 @@ export function travel(way) {
   const [from, to] = way < 0 ? [past, future] : [future, past];
   const version = from.pop();
   if (!version) return false;
-  to.push({ scene: state.scene, info: state.info });
+  to.push(now());
   lastEdit.gesture = "";
   enter(version);
+  if (version.loaded !== state.loaded || version.lesson.lesson !== state.show.lesson) show(version.lesson);
+  set({ loaded: version.loaded });
   return true;
 }

@@ -29,7 +29,7 @@ export function plottedNames() {
 }
 
 /** The x values of the fit panel, before any standardising. */
-export function fitInputs() {
+function fitInputs() {
   const xs = state.summary?.x ?? [0];
   const [low, high] = [Math.min(...xs), Math.max(...xs)];
   return [...Array.from({ length: 81 }, (_, i) => low + ((high - low || 1) * (i - 10)) / 60), ...xs];

@@ -91,6 +91,8 @@ function drawTangent({ c, X, Y, box }, { step, theta: [x], gradient: [slope], mo
   const reach = (box.view[1] - box.view[0]) / 7;
   segment(c, [X(x - reach), Y(loss - slope * reach)], [X(x + reach), Y(loss + slope * reach)]);
   stroke(c, theme().runs[4], 1.8);
+  const room = [X(x) - box.left, box.left + box.width - X(x)];
+  const side = Math.min(...room) < 230 ? (room[1] - room[0] > 0 ? 1 : -1) : Math.sign(slope);
   const made = step <= lastStep();
   if (made) arrow(c, [X(x), Y(loss)], [X(x + move), Y(loss)], color, 2.4);
   const { lr } = state.scene.runs[state.show.focus].params;
@@ -98,9 +100,9 @@ function drawTangent({ c, X, Y, box }, { step, theta: [x], gradient: [slope], mo
     Math.abs(move + lr * slope) <= 1e-9 * Math.abs(move)
       ? `−${num(lr)} × ${slope < 0 ? `(${num(slope)})` : num(slope)} = `
       : "";
-  Object.assign(c, { font: font(12.5, 650), textAlign: slope > 0 ? "left" : "right", textBaseline: "bottom" });
-  label(c, `${t("slope")} ${num(slope)}`, X(x) + Math.sign(slope) * 6, Y(loss) + 42, theme().runs[4]);
-  if (made) label(c, `${t("move")} ${product}${num(move)}`, X(x) + Math.sign(slope) * 6, Y(loss) + 25, color);
+  Object.assign(c, { font: font(12.5, 650), textAlign: side > 0 ? "left" : "right", textBaseline: "bottom" });
+  label(c, `${t("slope")} ${num(slope)}`, X(x) + side * 6, Y(loss) + 42, theme().runs[4]);
+  if (made) label(c, `${t("move")} ${product}${num(move)}`, X(x) + side * 6, Y(loss) + 25, color);
 }
 
 /** The carried-over move and the new part are tip to tail, at one magnification. @param {Pen} pen @param {Step} step */

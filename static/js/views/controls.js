@@ -70,12 +70,16 @@ export const checkbox = (text, checked, change) =>
   );
 
 /** @param {string} name @param {string | number} value @param {(string | number)[][]} options value and text @param {(value: string) => unknown} change */
-export const select = (name, value, options, change) =>
-  h(
+export function select(name, value, options, change) {
+  const onchange = async (/** @type {{target: HTMLSelectElement}} */ { target }) => {
+    if ((await change(target.value)) === false) target.value = String(value); // refused
+  };
+  return h(
     "select",
-    { "aria-label": name, value, onchange: (/** @type {any} */ event) => change(event.target.value) },
+    { "aria-label": name, value, onchange },
     options.map(([key, text]) => h("option", { value: key }, text)),
   );
+}
 
 /** @template T @param {T} value @param {[T, Child][]} options @param {(value: T) => unknown} change */
 export const segments = (value, options, change) =>
@@ -122,9 +126,12 @@ export const table = (header, rows, rowProps) =>
 /** A button that opens a list, which closes on a click outside or on Escape. @param {string} id @param {Child} title @param {Child[]} items */
 export function menu(id, title, ...items) {
   const onbeforetoggle = (/** @type {any} */ { target }) => {
-    const { bottom, right } = target.previousElementSibling.getBoundingClientRect();
+    const { top, bottom, right } = target.previousElementSibling.getBoundingClientRect();
+    const below = top < innerHeight / 2;
     Object.assign(target.style, {
-      top: `${bottom + 4}px`,
+      top: below ? `${bottom + 4}px` : "auto",
+      bottom: below ? "auto" : `${innerHeight - top + 4}px`,
+      maxHeight: `${(below ? innerHeight - bottom : top) - 12}px`,
       right: `${Math.max(8, Math.min(innerWidth - right, innerWidth - 270))}px`,
     });
   };

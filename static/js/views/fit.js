@@ -17,6 +17,9 @@ let held = null;
 /** @type {{era: number, scales: import("../plot/chart.js").Scale[]}} */
 let axes = { era: -1, scales: [] };
 
+const columnNames = () =>
+  state.scene.data?.names ?? (state.scene.data?.set === "houses" ? [t("area"), t("price")] : null);
+
 /** @param {Summary} summary */
 function rowsOf(summary) {
   const { x, y } = state.scene.data ?? {};
@@ -71,7 +74,7 @@ function paint(element, summary) {
 function editing(summary) {
   /** @param {number[]} x @param {number[]} y */
   const change = (x, y) =>
-    edit({ data: { x, y, names: state.scene.data?.names, standardize: state.scene.data?.standardize } }, "rows");
+    edit({ data: { x, y, names: columnNames(), standardize: state.scene.data?.standardize } }, "rows");
   const locate = (/** @type {MouseEvent & {currentTarget: Element}} */ event) => {
     const [xScale, yScale] = scales(summary);
     const box = chartBox(event.currentTarget, xScale, yScale);
@@ -122,7 +125,7 @@ function editing(summary) {
 export function fitTab() {
   const { summary } = state;
   if (!summary) return status("summary");
-  const [x, y] = state.scene.data?.names ?? (state.scene.data?.set === "houses" ? [t("area"), t("price")] : ["x", "y"]);
+  const [x, y] = columnNames() ?? ["x", "y"];
   const whole = summary.rows === summary.x.length;
   void state.dragging;
   return [

@@ -33,10 +33,36 @@ export function thumbnail(name) {
   return h("canvas.thumbnail", { key: `${name} ${state.theme} ${side}`, width: side, height: side, after });
 }
 
+/** The scene before its slice was taken. @type {Scene | null} */
+let unsliced = null;
+
+/** A second axis: the one that was held, or a new one. @returns {SceneChange} */
+function widened() {
+  const { f, model, axes, constants, start, view } = state.scene;
+  const former = unsliced?.f === f && unsliced.model === model && unsliced.axes.includes(axes[0]) ? unsliced : null;
+  const likely = former?.axes ?? ["x", "y", "w", "b", ...Object.keys(constants)];
+  const held = likely.find((name) => name in constants);
+  if (!held) return { axes: null, view: [...view, ...view], start: [start[0], 0] };
+  const { [held]: value, ...others } = constants;
+  const i = likely.indexOf(held);
+  const reach = (view[1] - view[0]) / 2;
+  const both = [
+    { name: axes[0], at: start[0], edges: view },
+    { name: held, at: value, edges: former?.view.slice(2 * i, 2 * i + 2) ?? [value - reach, value + reach] },
+  ];
+  if (i < likely.indexOf(axes[0])) both.reverse();
+  return {
+    axes: both.map(({ name }) => name),
+    start: both.map(({ at }) => at),
+    view: both.flatMap(({ edges }) => edges),
+    constants: others,
+  };
+}
+
 /** Both parameters, or a slice along one with the other held at the start. */
 export function dimensions() {
   const { axes, constants, start, view, runs } = state.scene;
-  const [held] = Object.keys(constants);
+  if (axes.length === 2) unsliced = state.scene;
   const plain = runs.map((run) => ({ ...run, start: null }));
   const slice = (/** @type {number} */ i) => ({
     axes: [axes[i]],
@@ -44,7 +70,6 @@ export function dimensions() {
     view: view.slice(2 * i, 2 * i + 2),
     constants: { ...constants, [axes[1 - i]]: start[1 - i] },
   });
-  const whole = { axes: null, view: null, start: null, constants: held ? {} : constants };
   const options =
     axes.length === 2
       ? [["all", t("both_axes", { x: axes[0], y: axes[1] })], ...axes.map((name, i) => [i, t("only_axis", { name })])]
@@ -52,14 +77,8 @@ export function dimensions() {
           ["all", t("only_axis", { name: axes[0] })],
           ["two", t("two_axes")],
         ];
-  const change = async (/** @type {string} */ choice) => {
-    if (choice !== "two") return propose({ ...slice(Number(choice)), runs: plain });
-    return (
-      (await propose({ ...whole, runs: plain })) &&
-      state.scene.axes.length === 1 &&
-      propose({ axes: null, view: [...view, ...view], start: [start[0], 0] })
-    );
-  };
+  const change = (/** @type {string} */ choice) =>
+    propose({ ...(choice === "two" ? widened() : slice(Number(choice))), runs: plain });
   return row(t("parameters"), select(t("parameters"), "all", options, change));
 }
 

@@ -72,8 +72,8 @@ export function caption() {
   const { f, data } = state.scene;
   const { surfaces, data_sets } = state.words.catalog;
   const item = data ? data_sets.find(({ name }) => name === data.set) : surfaces.find(({ name }) => name === f);
-  const { map, lesson, plot } = state.show;
-  if (map === "basins") return t("basins_caption");
+  const { lesson, plot } = state.show;
+  if (state.basins) return t("basins_caption");
   return [
     lesson === null && !state.show.exercise && item?.about,
     " ",

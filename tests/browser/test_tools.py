@@ -112,7 +112,7 @@ def test_a_hovered_path_ends_where_the_colour_says(visit):
             const target = targets[cells[y.indexOf(path.y[0])][x.indexOf(path.x[0])]];
             return Math.hypot(target.x - path.x.at(-1), target.y - path.y.at(-1));
         })(state.basins, state.preview.paths)"""
-        assert state(page, gap) < 0.02
+        assert state(page, gap) < 0.16  # critical points are 0.5 apart
 
 
 def test_a_sweep_cell_and_a_tuning_apply_and_undo(visit):

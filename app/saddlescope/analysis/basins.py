@@ -138,8 +138,8 @@ def map_basins(job: Job, view: View, side: int, shrunk: bool) -> Basins:
         ends.points[:, ends.failed] = starts[0, :, None]
     targets, cells = _label(surface, ends.points, radii)
     unsettled_cells = np.flatnonzero((cells == UNSETTLED) & ~ends.failed)
-    if len(unsettled_cells) > 0.05 * len(cells):
-        jitter = np.minimum(_jitter(job, starts[unsettled_cells]), 10 * radii)
+    if (job.batch or job.noise) and len(unsettled_cells) > 0.05 * len(cells):
+        jitter = np.minimum(_jitter(job, starts[unsettled_cells]), 3 * radii)
         if (jitter > radii).any():
             targets, cells = _label(surface, ends.points, np.maximum(radii, jitter))
     if len(unsettled_cells):

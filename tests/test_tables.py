@@ -61,6 +61,11 @@ def test_a_short_file_keeps_its_names(header, encoding):
     assert ",".join(column.name for column in read_table(f"{header}\n1,2\n".encode(encoding)).columns) == header
 
 
+@pytest.mark.parametrize(("cell", "value"), [("−8", -8), ("€8", 8), ("８", 8), ("1\u00a0234", 1234)])
+def test_a_lone_sign_in_utf8_is_not_taken_for_another_encoding(cell, value):
+    assert read_table(f"x,y\n1,2.5\n2,4.25\n3,1500.5\n4,{cell}\n".encode()).columns[1].values[-1] == value
+
+
 def test_without_a_header_no_row_is_lost():
     assert [column.values.tolist() for column in read_table(b"1,2\n3,4\n").columns] == [[1, 3], [2, 4]]
 

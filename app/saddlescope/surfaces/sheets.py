@@ -86,7 +86,9 @@ def read_sheet(content: bytes) -> Sheet:
         return _workbook(content)
     if max(content.count(b"\n"), content.count(b"\r")) > limits.ROWS + HEADROOM:
         raise InputError("table_too_large", rows=limits.ROWS, cells=MOST_CELLS)
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1.0)
+    # Among digits, a lone sign such as − looks like noise to the ranking. Valid UTF-8 is no accident.
+    decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("not_a_table")
     try:

@@ -9,6 +9,7 @@ import sympy
 import saddlescope
 from helpers import X, Y, random_formula, reference, search
 from saddlescope.surfaces.gallery import GALLERY
+from saddlescope.surfaces.surface import within
 
 R = math.sqrt(0.5)
 MIN, MAX, SADDLE = "minimum", "maximum", "saddle"
@@ -230,4 +231,5 @@ def test_a_gallery_surface_opens_on_a_picture(name):
     assert found.complete or name in ("monkey_saddle", "two_weights", "ackley")
     for path in saddlescope.paths(scene):
         assert path.verdict != "diverged" or "saddle" in name
+        assert within(scene.view, np.array([path.x[-1], path.y[-1]])) or name in ("saddle", "monkey_saddle", "hilltop")
         assert np.nanmin(path.loss) < path.loss[0]

@@ -18,6 +18,8 @@ const SIDES = [
   [-1, -1],
   [1, 1],
   [-1, 1],
+  [1, 0.45],
+  [-1, 0.45],
 ];
 /** The side that each label last took. It stays there while it can, or labels would dance. @type {Map<number, number>} */
 const lastSides = new Map();

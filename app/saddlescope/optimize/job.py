@@ -132,13 +132,8 @@ class Job:
                     t = np.minimum(np.arange(done + 1.0, done + count + 1), max(self.steps, 1))
                     columns.append(schedule_factors(self.schedule, t, max(self.steps, 1))[:, None])
                 done += count
-                feed = (
-                    np.hstack(columns)
-                    if len(columns) > 1
-                    else np.require(columns[0], requirements=["C", "W"])
-                    if columns
-                    else None
-                )
+                columns = [np.hstack(columns)] if len(columns) > 1 else columns
+                feed = np.require(columns[0], requirements=["C", "W"]) if columns else None
                 yield Slice(count, feed, stretch.rows, stretch.order)
 
     def _stretches(self, passes: int) -> Iterator[Slice]:

@@ -57,10 +57,12 @@ def _path_kernel(
 
 
 class Walker:
-    """A job, ready to run. Without roots it records the position, the loss and the gradient's norm."""
+    """What a job needs to run. Without roots it records the position, the loss and the gradient's norm.
+
+    A job keeps its walker, so the walker must not keep the job: rows and code would wait for the garbage collector.
+    """
 
     def __init__(self, job: Job, roots: Sequence[Node] | None = None) -> None:
-        self.job = job
         self._kernel = _path_kernel(
             job.recurrence, job.feed, tuple(roots) if roots else None, job.rows_per_step >= WIDTH
         )
@@ -69,10 +71,10 @@ class Walker:
         self._width = len(roots) if roots else len(job.start) + 2
         self._longest = SLICE // max(job.step_cost, 20 * self._width)
 
-    def record(self, first: int, end: int) -> tuple[Floats, int]:
+    def record(self, job: Job, first: int, end: int) -> tuple[Floats, int]:
         """The roots at the points `first` to `end` - 1 of the path, and the status at the last point reached."""
         state, values, done = self._start.copy(), np.empty((self._width, end - first)), 0
-        for steps, feed, rows, _ in self.job.slices(end, self._longest):
+        for steps, feed, rows, _ in job.slices(end, self._longest):
             checkpoint()
             early = done < first
             out = np.empty((self._width, steps)) if early else values[:, done - first :]
@@ -86,7 +88,7 @@ class Walker:
 
 
 def record(job: Job, roots: Sequence[Node], first: int, end: int) -> tuple[Floats, int]:
-    return Walker(job, roots).record(first, end)
+    return Walker(job, roots).record(job, first, end)
 
 
 def _evenly(last: int, most: int) -> Integers:
@@ -97,7 +99,7 @@ def _evenly(last: int, most: int) -> Integers:
 def follow(job: Job, loss_points: int | None = None) -> Track:
     if job.walker is None:
         job.walker = Walker(job, job.surface.landscape.position if job.batch else None)
-    values, stopped = job.walker.record(0, job.steps + 1)
+    values, stopped = job.walker.record(job, 0, job.steps + 1)
     if stopped and values.shape[1] > 1 and not np.isfinite(values[: len(job.start), -1]).all():
         values = values[:, :-1]
     points, rows = values[: len(job.start)], job.surface.rows

@@ -32,16 +32,20 @@ def options_model(operation: Operation) -> type[Part]:
     return create_model("Options", __base__=Part, **fields)
 
 
+def _too_large() -> InputError:
+    return InputError("body_too_large", limit=BODY_MB, data_limit=DATA_BODY_MB)
+
+
 def _json(body: bytes) -> dict[str, Any]:
     # Parsed, a body can take thirty times its size, so count its values first.
     if len(body) > BODY_MB << 20:
         if body.count(b",") > 2 * limits.ROWS + 10_000:
             raise InputError("field_too_long", field="data", name="data", limit=limits.ROWS)
         if sum(map(body.count, (b"{", b"[", b'"'))) > 100_000:
-            raise InputError("body_too_large", limit=BODY_MB, data_limit=DATA_BODY_MB)
+            raise _too_large()
     values = parse_json(body)
     if len(body) > BODY_MB << 20 and not values.get("data"):
-        raise InputError("body_too_large", limit=BODY_MB, data_limit=DATA_BODY_MB)
+        raise _too_large()
     return values
 
 
@@ -67,9 +71,8 @@ class Api:
 
     @asynccontextmanager
     async def _body(self, request: Request) -> AsyncIterator[bytes]:
-        too_large = InputError("body_too_large", limit=BODY_MB, data_limit=DATA_BODY_MB)
         if int(request.headers.get("content-length", 0)) > DATA_BODY_MB << 20:
-            raise too_large
+            raise _too_large()
         chunks, size = [], 0
         try:
             async for chunk in request.stream():
@@ -77,7 +80,7 @@ class Api:
                 size += len(chunk)
                 self._upload_room -= len(chunk)
                 if size > DATA_BODY_MB << 20:
-                    raise too_large
+                    raise _too_large()
                 if self._upload_room < 0 and size > 1 << 16:
                     raise InputError("busy")
             chunks = [b"".join(chunks)]

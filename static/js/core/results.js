@@ -4,6 +4,7 @@ import { currentStep } from "./playback.js";
 import { focusedStep, inspectedPoint, positionAt, sceneOfRun, shownRuns, surfaceOnly } from "./runs.js";
 import { query } from "./server.js";
 import { state } from "./store.js";
+import { shareOf } from "./view.js";
 
 const THIN = 2400;
 export const SLICE_REACH = 0.12;
@@ -17,7 +18,7 @@ const MAP_STAGES = [
 function sliceVector() {
   const { view, axes } = state.scene;
   const direction = axes.length === 1 ? [1] : [Math.cos(state.angle), Math.sin(state.angle)];
-  const share = Math.hypot(...direction.map((part, i) => part / (view[2 * i + 1] - view[2 * i])));
+  const share = shareOf(view, direction);
   return direction.map((part) => (part * SLICE_REACH) / share);
 }
 

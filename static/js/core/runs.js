@@ -2,6 +2,7 @@
 
 import { currentStep } from "./playback.js";
 import { state, theme } from "./store.js";
+import { sideOf } from "./view.js";
 
 /** @typedef {{index: number, path: Path, color: string, title: string}} ShownRun */
 
@@ -74,7 +75,7 @@ export function selectedCritical() {
   const { at, follow } = state.show;
   const { view } = state.scene;
   const same = (/** @type {Point} */ point) =>
-    point.every((value, i) => at && Math.abs(value - at[i]) <= 1e-9 * (view[2 * i + 1] - view[2 * i]));
+    point.every((value, i) => at && Math.abs(value - at[i]) <= 1e-9 * sideOf(view, i));
   return follow ? undefined : state.critical?.points.find((point) => same(placeOf(point)));
 }
 

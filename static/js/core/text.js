@@ -1,6 +1,7 @@
 // Words from the language's catalog, and numbers as people read and type them.
 
 import { state } from "./store.js";
+import { sideOf } from "./view.js";
 
 /** @param {string} key @param {Record<string, string | number>} [values] */
 export function t(key, values = {}) {
@@ -30,7 +31,7 @@ export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${num
 
 /** A coordinate, with the digits that the view can tell apart. @param {number} value @param {number} axis */
 export function coordinate(value, axis) {
-  const side = state.scene.view[2 * axis + 1] - state.scene.view[2 * axis];
+  const side = sideOf(state.scene.view, axis);
   const digits = Math.ceil(Math.log10(Math.abs(value) / side) + 3);
   return Math.abs(value) < 1e-12 * side ? "0" : num(value, Math.min(15, Math.max(digits, 3)));
 }

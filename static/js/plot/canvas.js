@@ -1,6 +1,7 @@
 // Drawing on a canvas in the units of a view.
 
 import { state, theme } from "../core/store.js";
+import { sideOf } from "../core/view.js";
 
 /** @typedef {CanvasRenderingContext2D} Context */
 /** @typedef {{c: Context, X: (x: number) => number, Y: (y: number) => number, box: Geometry}} Pen */
@@ -27,24 +28,24 @@ export const boldness = () => (state.show.present ? 1.6 : 1);
 
 /** A pen that draws only inside the box. @param {Context} c @param {Geometry} box @returns {Pen} */
 export function penFor(c, box, spill = 0) {
-  const [x0, x1, y0, y1] = box.view;
   c.beginPath();
   c.rect(box.left - spill, box.top - spill, box.width + 2 * spill, box.height + 2 * spill);
   c.clip();
-  return {
-    c,
-    box,
-    X: (x) => box.left + ((x - x0) / (x1 - x0)) * box.width,
-    Y: (y) => box.top + ((y1 - y) / (y1 - y0)) * box.height,
-  };
+  return { c, box, ...toPixels(box) };
 }
+
+/** @param {Geometry} box @returns {Pick<Pen, "X" | "Y">} */
+export const toPixels = ({ left, top, width, height, view: [x0, x1, y0, y1] }) => ({
+  X: (x) => left + ((x - x0) / (x1 - x0)) * width,
+  Y: (y) => top + ((y1 - y) / (y1 - y0)) * height,
+});
 
 /** The point of the view under a pointer. @param {Geometry} box @param {{clientX: number, clientY: number}} event @param {Element} element */
 export function pointUnder({ left, top, width, height, view }, event, element) {
   const origin = element.getBoundingClientRect();
   const shares = [(event.clientX - origin.left - left) / width, 1 - (event.clientY - origin.top - top) / height];
   return {
-    point: shares.map((share, i) => view[2 * i] + share * (view[2 * i + 1] - view[2 * i])),
+    point: shares.map((share, i) => view[2 * i] + share * sideOf(view, i)),
     inside: shares.every((share) => share >= 0 && share <= 1),
   };
 }

@@ -5,22 +5,23 @@ import { edit } from "../core/editing.js";
 import { placeOf, positionAt, readingAt, shownRuns } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
 import { num, place, t } from "../core/text.js";
-import { pointUnder } from "./canvas.js";
+import { sideOf } from "../core/view.js";
+import { pointUnder, toPixels } from "./canvas.js";
 import { tidy } from "./ground.js";
 import { listenToPinch } from "./pinch.js";
 
 /** @param {Geometry} box @param {number} x @param {number} y */
-const pixel = ({ left, top, width, height, view: [x0, x1, y0, y1] }, x, y) => [
-  left + ((x - x0) / (x1 - x0)) * width,
-  top + ((y1 - y) / (y1 - y0)) * height,
-];
+function pixel(box, x, y) {
+  const { X, Y } = toPixels(box);
+  return [X(x), Y(y)];
+}
 
 /** @param {MouseEvent} event @param {HTMLElement} pane */
 function pointAt(event, pane) {
   if (!state.geometry) return null;
   const { view } = state.geometry;
   const { point, inside } = pointUnder(state.geometry, event, pane);
-  return { inside, point: state.scene.axes.map((_, i) => tidy(point[i], view[2 * i + 1] - view[2 * i])) };
+  return { inside, point: state.scene.axes.map((_, i) => tidy(point[i], sideOf(view, i))) };
 }
 
 /** On a basin map the pointer takes its cell's exact start, so that the path ends where the colour says. @param {Point} point */
@@ -79,9 +80,12 @@ function nudge(event) {
   if (!move) return;
   event.preventDefault();
   const { start, view } = state.scene;
-  const side = (/** @type {number} */ i) => view[2 * i + 1] - view[2 * i];
   edit(
-    { start: start.map((value, i) => tidy(value + (move[i] * side(i)) / (event.shiftKey ? 20 : 100), side(i))) },
+    {
+      start: start.map((value, i) =>
+        tidy(value + (move[i] * sideOf(view, i)) / (event.shiftKey ? 20 : 100), sideOf(view, i)),
+      ),
+    },
     "start",
   );
 }

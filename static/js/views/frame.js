@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { edit } from "../core/editing.js";
 import { state } from "../core/store.js";
 import { t } from "../core/text.js";
+import { sideOf } from "../core/view.js";
 import { tidy } from "../plot/ground.js";
 import { iconButton, row, symbol } from "./controls.js";
 import { numberBox, problem } from "./fields.js";
@@ -11,8 +12,9 @@ import { dimensions } from "./surface.js";
 
 function randomStart() {
   const { axes, view } = state.scene;
-  const side = (/** @type {number} */ i) => view[2 * i + 1] - view[2 * i];
-  edit({ start: axes.map((_, i) => tidy(view[2 * i] + side(i) * (0.04 + 0.92 * Math.random()), side(i))) });
+  edit({
+    start: axes.map((_, i) => tidy(view[2 * i] + sideOf(view, i) * (0.04 + 0.92 * Math.random()), sideOf(view, i))),
+  });
 }
 
 export function framePanel() {

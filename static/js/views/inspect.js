@@ -7,6 +7,7 @@ import { SLICE_REACH } from "../core/results.js";
 import { placeOf, selectedCritical } from "../core/runs.js";
 import { set, show, state, theme } from "../core/store.js";
 import { num, place, t } from "../core/text.js";
+import { shareOf } from "../core/view.js";
 import { bend, bendColors, bending, taylor } from "../plot/annotations.js";
 import { chart, scaleOf } from "../plot/chart.js";
 import { button, canvas, mark, row, select, status, swatch, symbol } from "./controls.js";
@@ -178,7 +179,7 @@ function sliceChart(probe) {
 function leaveSaddle(saddle, side) {
   const { view, runs } = state.scene;
   const [v] = saddle.eigenvectors;
-  const length = (side * SLICE_REACH) / 6 / Math.hypot(...v.map((part, i) => part / (view[2 * i + 1] - view[2 * i])));
+  const length = (side * SLICE_REACH) / 6 / shareOf(view, v);
   edit({
     start: placeOf(saddle).map((value, i) => Number((value + length * v[i]).toPrecision(12))),
     runs: runs.map((run) => ({ ...run, start: null })),

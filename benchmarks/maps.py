@@ -48,7 +48,7 @@ def nanoseconds(op: str) -> float:
 
 def processor_limit(scene: saddlescope.Scene) -> float:
     """Milliseconds that the multipliers or the divider need for the map, whichever is busier, on all cores."""
-    recurrence = scene.job(0).recurrence
+    recurrence = scene.rule_runner(0).recurrence
     position = recurrence.landscape.position
     roots = lower(list(recurrence.updates.values()), inline=True)
     ops = Counter(node.op for node in dependents(roots, [*position, *sum(recurrence.memory.values(), ())]))

@@ -33,10 +33,10 @@ def torch_milliseconds(loss: Loss, name: str, lr: float) -> float:
 
 def latency_bound(scene: saddlescope.Scene) -> float:
     """Milliseconds for the chain of updates alone: no loss, no checks, nothing stored, no Python."""
-    job = scene.job(0)
-    kernel = Kernel(Program(job.recurrence.updates, kind="run"))
-    start, uniforms = np.array(job.initial_state(kernel.state))[:, None], kernel.pack(job.uniforms)
-    return len(scene.runs) * side_by_side(lambda: kernel.run(start.copy(), 1_000_000, uniforms))[0] * job.steps / 1e6
+    runner = scene.rule_runner(0)
+    kernel = Kernel(Program(runner.recurrence.updates, kind="run"))
+    start, uniforms = np.array(runner.initial_state(kernel.state))[:, None], kernel.pack(runner.uniforms)
+    return len(scene.runs) * side_by_side(lambda: kernel.run(start.copy(), 1_000_000, uniforms))[0] * runner.steps / 1e6
 
 
 def case(surface: str, name: str, runs: int, steps: int) -> float:

@@ -33,10 +33,13 @@ def chromium():
 
 
 def state(page, expression):
-    """Evaluate JavaScript with the page's `state` in scope."""
+    """Evaluate JavaScript with the page's `state`, `playhead`, `paths` and `paneLayers` in scope."""
     return page.evaluate(
         f"""async () => {{
-        const {{ state }} = await import(document.querySelector("[href$='store.js']").href);
+        const module = (name) => import(document.querySelector(`[href$='core/${{name}}.js']`).href);
+        const {{ state }} = await module("store"), {{ playhead }} = await module("playback");
+        const {{ trails }} = await module("runs"), {{ paneLayers }} = await module("picture");
+        const paths = () => trails().map(({{ samples }}) => samples);
         return {expression};
     }}"""
     )

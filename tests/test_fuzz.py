@@ -11,13 +11,14 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 import saddlescope
 from saddlescope import InputError, Scene
 from saddlescope.api.describe import describe
-from saddlescope.api.exports import ground_figure, to_json
-from saddlescope.api.lessons import LESSONS
-from saddlescope.api.paths import sent_paths
+from saddlescope.api.exports import to_json
+from saddlescope.api.paths import paths_reply
+from saddlescope.api.pictures import picture
 from saddlescope.api.steps import step
+from saddlescope.lessons import LESSONS
 from saddlescope.link import open_link
 from saddlescope.optimize.optimizers import OPTIMIZERS
-from saddlescope.scene import read
+from saddlescope.scene import Spec, read, resolve
 from test_formulas import SPELLINGS
 from test_tables import FILES
 
@@ -52,13 +53,13 @@ def mangled(texts, seed):
 
 
 def formula(text):
-    scene = read(Scene, {"f": text, "steps": 20, "runs": [{"optimizer": "gd"}]}, forgiving=True)
-    return describe(scene), sent_paths(scene), saddlescope.critical_points(scene), ground_figure(scene, size=12)
+    scene = resolve(read(Spec, {"f": text, "steps": 20, "runs": [{"optimizer": "gd"}]}), forgiving=True)
+    return describe(scene), paths_reply(scene), saddlescope.critical_points(scene), picture(scene)
 
 
 def rule(text):
-    scene = read(Scene, {"f": "bowl", "steps": 9, "runs": [{"rule": text}]}, forgiving=True)
-    return describe(scene), sent_paths(scene), step(scene, step=2)
+    scene = resolve(read(Spec, {"f": "bowl", "steps": 9, "runs": [{"rule": text}]}), forgiving=True)
+    return describe(scene), paths_reply(scene), step(scene, step=2)
 
 
 @pytest.mark.parametrize(

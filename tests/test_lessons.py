@@ -1,10 +1,11 @@
 import pytest
 
 import saddlescope
-from saddlescope.api.lessons import LESSONS, computed, lesson_page
+from saddlescope.api.lessons import computed, lesson_page
 from saddlescope.formula.evaluate import Tape
 from saddlescope.formula.parser import ARITIES_WITH_JUMPS
 from saddlescope.formula.reader import read_with
+from saddlescope.lessons import LESSONS
 from saddlescope.text import language
 
 PAGES = [(name, number) for name, pages in LESSONS.items() for number in range(1, len(pages) + 1)]
@@ -30,6 +31,6 @@ def test_every_step_has_its_words_and_a_link_back_to_it(lang):
     for name, number in PAGES:
         page = lesson_page(lesson=name, page=number)
         assert all("{" not in str(part) for part in (page.text, page.task, page.answer))
-        shown = saddlescope.from_link(page.link).show
+        shown = page.scene.show
         assert (shown.lesson, shown.page) == (name, number)
     language.reset(token)

@@ -22,7 +22,7 @@ TOGETHER = [
 def test_a_map_cell_ends_where_its_path_does_to_the_bit(surface, run):
     scene = Scene(**surface, steps=200, runs=[run])
     starts = np.random.default_rng(0).uniform(-2, 2, (2, 37))
-    ends = run_swarm(scene.job(0), starts, {}, Watch((0.1, 0.1), period=7))
+    ends = run_swarm(scene.rule_runner(0), starts, {}, Watch((0.1, 0.1), period=7))
     for start, end, failed in zip(starts.T, ends.points.T, ends.failed, strict=True):
         path = saddlescope.paths(scene.model_copy(update={"start": start}))[0]
         assert failed == (len(path.x) < 201 or not np.isfinite(path.loss[-1]))

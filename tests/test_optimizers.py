@@ -11,7 +11,7 @@ from helpers import path_of, reference
 from saddlescope import InputError, Scene
 from saddlescope.api.steps import step, trace
 from saddlescope.native import kernel
-from saddlescope.optimize import job
+from saddlescope.optimize import feeds
 from saddlescope.optimize.optimizers import OPTIMIZERS, SCHEDULES
 from saddlescope.scene import read
 
@@ -120,7 +120,7 @@ def test_noise_is_seeded_gaussian_and_shared(monkeypatch):
     np.testing.assert_allclose(3 * first, second, atol=1e-9)
     np.testing.assert_allclose(np.cov(first.T), 4 * np.eye(2), atol=0.15)
     assert not np.allclose(first, moves(2)[0])
-    monkeypatch.setattr(job, "LONGEST_SLICE", 77)
+    monkeypatch.setattr(feeds, "LONGEST_SLICE", 77)
     np.testing.assert_array_equal(first, moves(1)[0])
 
 

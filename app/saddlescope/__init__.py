@@ -1,13 +1,14 @@
 """Error surfaces, their critical points, and optimizers racing over them."""
 
-from saddlescope.api.exports import export, figure
+from saddlescope.api.exports import export
+from saddlescope.api.links import from_link, to_link
 from saddlescope.api.maps import basins, sweep, tune
 from saddlescope.api.paths import Path, paths
+from saddlescope.api.pictures import figure
 from saddlescope.api.points import critical_points, probe, surface
+from saddlescope.api.tables import read_table
 from saddlescope.errors import InputError
-from saddlescope.link import from_link, to_link
 from saddlescope.scene import Data, Run, Scene
-from saddlescope.surfaces.tables import read_table
 
 __all__ = [
     "Data", "InputError", "Path", "Run", "Scene", "basins", "critical_points", "export", "figure", "from_link",

@@ -9,8 +9,8 @@ from typing import cast, get_args
 import click
 
 from saddlescope.api.exports import Format, export
+from saddlescope.api.links import from_link
 from saddlescope.errors import InputError
-from saddlescope.link import from_link
 from saddlescope.scene import Scene, parse_json, read
 from saddlescope.text import language
 

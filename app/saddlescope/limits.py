@@ -13,6 +13,9 @@ STEPS = 1_000_000
 REPLY_STEPS = 2_000_000
 SIDE = 1_024
 ROWS = 1_000_000
+RECORDED_STEPS = 500_000
+"""Of all the recorded runs of a scene together."""
+FILE_MB = 64
 
 
 class Budget(BaseSettings):

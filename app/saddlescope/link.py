@@ -12,7 +12,8 @@ from saddlescope import limits
 from saddlescope.errors import InputError
 from saddlescope.formula.parser import ARITIES_WITH_JUMPS, function_named
 from saddlescope.formula.tokens import plain
-from saddlescope.scene import Display, Run, Scene, read
+from saddlescope.lessons import lesson_entry
+from saddlescope.scene import Display, Run, Scene, Spec, read, resolve
 from saddlescope.surfaces.gallery import OPENING
 from saddlescope.text import Message
 
@@ -28,8 +29,10 @@ _KEYS: dict[str, tuple[str, ...]] = {
     "lang": ("lang",),
     **{key: ("show", key) for key in Display.model_fields},
 }
-_RUN_KEYS = [key for key in Run.model_fields if key not in ("optimizer", "params")]
-_LISTS = {"axes", "view", "start", "x", "y", "at", "layers", "sweep"}
+_RUN_KEYS = [key for key in Run.model_fields if key not in ("optimizer", "recorded", "params")]
+_RECORDED_KEYS = ("x", "y", "loss")
+"""With a run's number, as x2, they hold a recorded run."""
+_LISTS = {"axes", "view", "start", "x", "y", "at", "layers", "sweep", "camera"}
 _FORMULAS = {"f", "model", "rule", "schedule"}
 _WORDS = {"label", "xname", "yname"}
 _CONSTANT = "const."
@@ -48,6 +51,8 @@ def _spelled(value: Any) -> str:
         return ",".join(map(_spelled, value))
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace("e+", "e")
+    if value is None:
+        return ""
     return str(int(value) if isinstance(value, bool) else value)
 
 
@@ -57,7 +62,7 @@ def _escaped(text: str) -> str:
 
 
 def _pairs(scene: Scene) -> Iterator[tuple[str, Any]]:
-    values = scene.model_dump(exclude={"show"}) | {"show": scene.show.model_dump(exclude_defaults=True)}
+    values = scene.model_dump(exclude={"show", "runs"}) | {"show": scene.show.model_dump(exclude_defaults=True)}
     if scene.data:
         if scene.data.set is None:
             if len(scene.data.raw) > FRAGMENT_LENGTH:
@@ -70,10 +75,14 @@ def _pairs(scene: Scene) -> Iterator[tuple[str, Any]]:
         yield key, (values[first] or {}).get(inner[0]) if inner else values.get(first)
     yield from ((_CONSTANT + name, value) for name, value in scene.constants.items())
     for number, run in enumerate(scene.runs, 1):
-        yield (
-            "run",
-            f"{run.optimizer or 'rule'}:" + ",".join(f"{name}={_spelled(value)}" for name, value in run.params.items()),
-        )
+        if run.recorded:
+            if run.recorded.last_step > FRAGMENT_LENGTH:
+                raise InputError("link_too_long", limit=FRAGMENT_LENGTH // 1024)
+            yield "run", "recorded"
+            yield from ((f"{key}{number}", getattr(run.recorded, key)) for key in _RECORDED_KEYS)
+        else:
+            settings = ",".join(f"{name}={_spelled(value)}" for name, value in run.params.items())
+            yield "run", f"{run.optimizer or 'rule'}:{settings}"
         yield from (
             (f"{key}{number}", value)
             for key in _RUN_KEYS
@@ -83,7 +92,7 @@ def _pairs(scene: Scene) -> Iterator[tuple[str, Any]]:
         yield "run", "none"
 
 
-def to_link(scene: Scene) -> str:
+def write_link(scene: Scene) -> str:
     """A relative link that holds every value that affects a number, at full precision."""
     query = "&".join(
         f"{_escaped(key)}={_escaped(_spelled(value))}" for key, value in _pairs(scene) if value is not None
@@ -140,7 +149,9 @@ def _value(key: str, raw: str) -> Any:
 
 def _run(text: str) -> dict[str, Any]:
     name, *settings = re.split(r"[:,;](?=\s*[^\W\d]\w*=(?!=)|$)", text)
-    run: dict[str, Any] = {"params": {}} | ({} if name == "rule" else {"optimizer": name})
+    run: dict[str, Any] = {"params": {}} | ({} if name in ("rule", "recorded") else {"optimizer": name})
+    if name == "recorded":
+        run["recorded"] = {}
     for key, _, value in (setting.strip().partition("=") for setting in settings if setting):
         option = key in _RUN_KEYS and name != "rule"
         (run if option else run["params"])[key] = value.split(",") if option and key == "start" else value
@@ -163,10 +174,28 @@ def _values(query: str) -> dict[str, Any]:
         values["runs"] = [_run(unquote(raw)) for key, raw in pairs if key == "run" and raw != "none"]
         for number, run in enumerate(values["runs"][:100], 1):
             run |= {key: _value(key, given[f"{key}{number}"]) for key in _RUN_KEYS if f"{key}{number}" in given}
+            if "recorded" in run:
+                columns = {key: given[f"{key}{number}"] for key in _RECORDED_KEYS if f"{key}{number}" in given}
+                run["recorded"] = {key: [part or None for part in _value("x", raw)] for key, raw in columns.items()}
     source = values.get("data", {})
     if "f" in values and "set" not in source and not source.keys() >= {"x", "y"}:
         values.pop("data", None)  # a stray key such as `rows` is not a second surface
-    return values if "f" in values or "data" in values else values | {"f": OPENING}
+    return values
+
+
+def _with_surface(values: dict[str, Any]) -> dict[str, Any]:
+    """A link that names no surface means the scene of its lesson's page, or else the opening one."""
+    if "f" in values or "data" in values:
+        return values
+    show = values.get("show", {})
+    if "lesson" not in show:
+        return values | {"f": OPENING}
+    page = show.get("page", "1")
+    entry = lesson_entry(show["lesson"], int(page) if re.fullmatch("[0-9]{1,2}", page) else 0)
+    if entry is None:
+        return values | {"f": OPENING}
+    usual = _values(entry["link"])
+    return usual | values | {"show": usual.get("show", {}) | show}
 
 
 def _read(link: str, report: Callable[[InputError], None]) -> dict[str, Any]:
@@ -179,16 +208,16 @@ def _read(link: str, report: Callable[[InputError], None]) -> dict[str, Any]:
             query = f"{_unpacked(fragment[2:])}&{query}"
         except InputError as error:
             report(error)
-    return _values(query)
+    return _with_surface(_values(query))
 
 
 def _refuse(error: InputError) -> None:
     raise error
 
 
-def from_link(link: str) -> Scene:
+def read_link(link: str) -> Scene:
     """The scene of a link, relative or whole."""
-    return read(Scene, _read(link, _refuse))
+    return resolve(read(Spec, _read(link, _refuse)))
 
 
 def _drop(values: dict[str, Any], field: str) -> bool:
@@ -198,7 +227,7 @@ def _drop(values: dict[str, Any], field: str) -> bool:
         run, setting = values["runs"][int(path[0])], path[1:] or ["rule"]
         holder = run["params"] if setting[0] == "params" else run
         if (
-            setting[0] in ("optimizer", "rule")
+            setting[0] in ("optimizer", "rule", "recorded")
             or holder.pop(setting[-1] if holder is not run else setting[0], None) is None
         ):
             del values["runs"][int(path[0])]
@@ -227,7 +256,7 @@ def open_link(link: str) -> Opened:
     values, forgiving, draft = _read(link, errors.append), False, None
     while True:
         try:
-            scene = read(Scene, values, forgiving)
+            scene = resolve(read(Spec, values), forgiving=forgiving)
             return Opened(scene, [error.message for error in errors], draft)
         except InputError as error:
             if not errors or str(error) != str(errors[-1]):

@@ -1,12 +1,15 @@
 """A short PyTorch script that walks the same paths. It is written from graphs, never from users' text."""
 
 import keyword
+import math
 from collections.abc import Callable, Iterator
 
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node, fold, walk
-from saddlescope.optimize.job import Job
-from saddlescope.optimize.optimizers import BY_RULE
+from saddlescope.optimize.hyperparameters import hyperparameters_of
+from saddlescope.optimize.recognition import recognise
+from saddlescope.optimize.recorded_runner import RecordedRunner
+from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule, read_schedule
 from saddlescope.scene import Scene
 from saddlescope.surfaces.losses import INPUT_NAMES, LOSSES, PREDICTION, row_formula
@@ -72,10 +75,12 @@ def _code(root: Node, rename: Callable[[str], str] = _name) -> str:
 
 def _loss_lines(scene: Scene) -> Iterator[str]:
     yield "def loss(theta):"
-    yield f"    {', '.join(map(_name, scene.axes))}{',' * (len(scene.axes) == 1)} = theta"
+    yield f"    {', '.join(map(_name, scene.axes))}{',' if len(scene.axes) == 1 else ''} = theta"
     yield from (f"    {_name(name)} = T({value!r})" for name, value in scene.constants.items())
-    graph = scene.formula.graph
-    tied = " + 0 * theta.sum()" * set(scene.axes).isdisjoint(scene.formula.names)
+    graph = scene.source.formula.graph
+    tied = (
+        " + 0 * theta.sum()" if set(scene.axes).isdisjoint(scene.source.formula.names) else ""
+    )  # autograd needs a use
     if scene.loss:
         yield (
             f"    {PREDICTION} = " + _code(graph, lambda name: "X[rows]" if name in INPUT_NAMES else _name(name)) + tied
@@ -86,22 +91,29 @@ def _loss_lines(scene: Scene) -> Iterator[str]:
         yield f"    return {_code(graph)}{tied}"
 
 
-def _gradient_lines(job: Job) -> Iterator[str]:
+def _gradient_lines(runner: RuleRunner) -> Iterator[str]:
     yield "def grad(theta):"
-    yield "    g = torch.func.grad(loss)(theta.detach())" + f" + {job.noise!r} * draw" * bool(job.noise)
-    yield f"    return g * min(1, {job.clip!r} / g.norm())" if job.clip else "    return g"
+    yield "    g = torch.func.grad(loss)(theta.detach())" + (f" + {runner.noise!r} * draw" if runner.noise else "")
+    yield f"    return g * min(1, {runner.clip!r} / g.norm())" if runner.clip else "    return g"
 
 
-def _run_lines(job: Job, title: str) -> Iterator[str]:
-    rule, known = read_rule(job.rule), BY_RULE.get(job.rule)
+def _torch_twin(runner: RuleRunner) -> str | None:
+    """The call in torch.optim that makes the same steps, if there is one that takes these settings."""
+    known = recognise(runner.rule)
+    if not known or not known.optimizer.torch:
+        return None
     # With a schedule, torch.optim's momentum is another algorithm: it scales past steps by today's rate.
-    twin = (
-        known
-        and known.torch
-        and job.params["lr"] >= 0
-        and job.params.get("beta", 1) > 0
-        and not (job.schedule and known.name == "momentum")
+    if runner.schedule and (known.optimizer.name == "momentum" or known.names["lr"] != "lr"):
+        return None
+    accepted = all(
+        0 < runner.params[each.name] < (1 if each.role == "momentum" or each.average else math.inf)
+        for each in hyperparameters_of(runner.rule)
     )
+    return known.optimizer.torch.format_map(known.in_its_names(runner.params)) if accepted else None
+
+
+def _run_lines(runner: RuleRunner, title: str) -> Iterator[str]:
+    rule, twin = read_rule(runner.rule), _torch_twin(runner)
     hessians = [node for node in walk([line.graph for line in rule.lines]) if node.op == "hessian"]
     if len(hessians) > 1:
         raise InputError("script_hessians", field="runs")
@@ -114,41 +126,45 @@ def _run_lines(job: Job, title: str) -> Iterator[str]:
             "",
             "",
         )
-    yield f"theta = T({list(job.start)!r})"
-    if twin and known and known.torch:
-        yield f"optimizer = torch.optim.{known.torch.format_map(job.params)}"
+    yield f"theta = T({list(runner.start)!r})"
+    if twin:
+        yield f"optimizer = torch.optim.{twin}"
     else:
-        yield from (f"{_name(name)} = T({value!r})" for name, value in job.params.items())
+        yield from (f"{_name(name)} = T({value!r})" for name, value in runner.params.items())
         yield from (f"{_name(name)} = torch.zeros_like(theta)" for name in rule.state)
-    if job.noise:
-        yield f"noise = np.random.RandomState(np.random.PCG64([{job.seed}, 0]))"
-    if job.batch:
-        yield f"keys, batches = np.random.PCG64([{job.seed}, 1]), []"
+    if runner.noise:
+        yield f"noise = np.random.RandomState(np.random.PCG64([{runner.seed}, 0]))"
+    if runner.batch:
+        yield f"keys, batches = np.random.PCG64([{runner.seed}, 1]), []"
     yield from ("path = [theta.tolist()]", "for t in torch.arange(1.0, steps + 1):")
-    if job.batch:
-        order = "np.argsort(keys.random_raw(len(X)) >> 20, kind='stable')" if job.shuffle else "np.arange(len(X))"
-        yield f"    batches = batches or list(torch.tensor({order}).split({job.batch}))"
+    if runner.batch:
+        order = "np.argsort(keys.random_raw(len(X)) >> 20, kind='stable')" if runner.shuffle else "np.arange(len(X))"
+        yield f"    batches = batches or list(torch.tensor({order}).split({runner.batch}))"
         yield "    rows = batches.pop(0)"
-    if job.noise:
+    if runner.noise:
         yield "    draw = T(noise.standard_normal(len(theta)))"
-    if job.schedule:
-        factor = _code(read_schedule(job.schedule).graph, lambda name: "T(steps)" if name == "steps" else name)
-        rate = f"{job.params['lr']!r} * ({factor})"
+    if runner.schedule:
+        factor = _code(read_schedule(runner.schedule).graph, lambda name: "T(steps)" if name == "steps" else name)
+        rate = f"{runner.params['lr']!r} * ({factor})"
         yield f"    optimizer.param_groups[0]['lr'] = float({rate})" if twin else f"    lr = T({rate})"
     if twin:
         yield from ("    theta.grad = grad(theta)", "    optimizer.step()")
     else:
         yield "    g = grad(theta)"
         yield from (
-            f"    {_name(line.name)} = {_code(line.graph)}" + " + 0 * g" * line.graph.fixed for line in rule.lines
+            f"    {_name(line.name)} = {_code(line.graph)}" + (" + 0 * g" if line.graph.fixed else "")
+            for line in rule.lines
         )
     yield from ("    path.append(theta.tolist())", "paths.append(path)", f"print({title!a}, path[-1])")
 
 
 def pytorch_script(scene: Scene, titles: list[str]) -> str:
-    jobs = [(job, title) for job, title, run in zip(scene.jobs(), titles, scene.runs, strict=True) if not run.hidden]
-    lines = ["import numpy as np"] if any(job.noise or job.batch for job, _ in jobs) else []
-    lines += ["import torch", *["import torch.nn.functional as F"] * ("huber" in f"{scene.text} {scene.loss}".lower())]
+    """It leaves the points of each run that is not hidden in `paths`. A recorded run's are listed."""
+    shown = [i for i, run in enumerate(scene.runs) if not run.hidden]
+    lines = ["import numpy as np"] if any(scene.runs[i].noise or scene.runs[i].batch for i in shown) else []
+    lines.append("import torch")
+    if "huber" in f"{scene.source.text} {scene.loss}".lower():
+        lines.append("import torch.nn.functional as F")
     lines += [
         "",
         "torch.set_default_dtype(torch.float64)",
@@ -162,9 +178,12 @@ def pytorch_script(scene: Scene, titles: list[str]) -> str:
         lines += [f"X = T({rows.x.tolist()})", f"Y = T({rows.y.tolist()})"]
     lines += ["", "", *_loss_lines(scene)]
     defined: list[str] = []
-    for job, title in jobs:
-        if (gradient := list(_gradient_lines(job))) != defined:
+    for runner, title in ((scene.runners()[i], titles[i]) for i in shown):
+        if isinstance(runner, RecordedRunner):
+            lines += ["", "", f"paths.append({runner.points.T.tolist()})", f"print({title!a}, paths[-1][-1])"]
+            continue
+        if (gradient := list(_gradient_lines(runner))) != defined:
             lines += ["", "", *(defined := gradient)]
-        lines += ["", "", *["rows = slice(None)"] * bool(scene.data)]
-        lines += _run_lines(job, title)
+        lines += ["", "", "rows = slice(None)"] if scene.data else ["", ""]
+        lines += _run_lines(runner, title)
     return "\n".join(lines) + "\n"

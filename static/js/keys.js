@@ -1,22 +1,27 @@
-// Keyboard shortcuts, and files dropped on the page.
+// Keyboard shortcuts, the focus, and files dropped on the page.
 
-import { redo, reveal, undo } from "./core/editing.js";
-import { currentStep, lastStep, seek, toggle } from "./core/playback.js";
+import { endGesture, redo, undo } from "./core/editing.js";
+import { turnPage } from "./core/lessons.js";
+import { currentStep, inExercise, lastStep, reveal, seek, toggle } from "./core/playback.js";
 import { show, state } from "./core/store.js";
-import { turnPage } from "./views/lesson.js";
+import { isTyping } from "./core/typing.js";
 import { openFile } from "./views/upload.js";
+
+const BOXES = "textarea, [type=text]";
 
 /** A clicker goes through a lesson, answer by answer; without one, through the steps. @param {number} way */
 function advance(way) {
-  if (way > 0 && (state.show.exercise || (state.lesson && !state.revealed))) reveal();
+  if (way > 0 && (inExercise() || (state.lesson && !state.show.revealed))) reveal();
   else if (state.lesson) turnPage(way);
   else seek(currentStep() + way);
 }
 
 /** @param {KeyboardEvent} event @param {Element} target */
 function actionFor({ key, ctrlKey, metaKey, shiftKey, altKey }, target) {
-  if (altKey || state.dialog || target.matches("textarea, [type=text]")) return null;
+  const inBox = target.matches(BOXES);
+  if (altKey || state.dialog || (inBox && isTyping())) return null;
   if (ctrlKey || metaKey) return { z: shiftKey ? redo : undo, y: redo }[key.toLowerCase()];
+  if (inBox) return null;
   if (state.show.present || state.lesson) {
     const presenting = {
       PageDown: () => advance(1),
@@ -43,6 +48,13 @@ export function listenToKeys() {
     event.preventDefault();
     action();
   });
+  // Plotly and the canvases keep a press from moving the focus, which would leave the keys with a box.
+  const press = (/** @type {PointerEvent} */ { target }) => {
+    const { activeElement: box } = document;
+    if (box instanceof HTMLElement && box !== target && box.matches(BOXES)) box.blur();
+    endGesture();
+  };
+  addEventListener("pointerdown", press, true);
   // After a click, space should play, not press that button again.
   addEventListener(
     "click",

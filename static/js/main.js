@@ -1,9 +1,9 @@
 // Start the page: read the link, then connect each view to its place.
 
-import { byId, mount } from "./core/dom.js";
-import { forgetHistory } from "./core/history.js";
-import { startQueries } from "./core/results.js";
-import { attempt, keepAddress, openLesson, openLink } from "./core/sharing.js";
+import { currentLesson, imageLayers, isCharted } from "./core/picture.js";
+import { playhead } from "./core/playback.js";
+import { duration } from "./core/runs.js";
+import { configure, startState } from "./core/start.js";
 import { effect, set, state } from "./core/store.js";
 import { t } from "./core/text.js";
 import { listenToKeys } from "./keys.js";
@@ -12,6 +12,7 @@ import { startPanes } from "./plot/panes.js";
 import { startPointer } from "./plot/pointer.js";
 import { startSpace } from "./plot/space.js";
 import { dialog } from "./views/dialogs.js";
+import { byId, mount } from "./views/dom.js";
 import { framePanel } from "./views/frame.js";
 import { header, notices, speak } from "./views/header.js";
 import { tabBody, tabFooter, tabs } from "./views/inspector.js";
@@ -34,20 +35,12 @@ function followTheme() {
   set({ theme: chosen === "dark" || chosen === "light" ? chosen : dark.matches ? "dark" : "light" });
 }
 
-async function openAddress() {
-  const keys = new URLSearchParams(location.search);
-  await attempt(() => openLink(location.search + location.hash));
-  if (!state.scene) await openLink("?").then(() => set({ notices: [t("link_damaged")] }));
-  const { lesson, page } = state.show;
-  if (lesson && !keys.has("v")) await attempt(() => openLesson(lesson, page));
-}
-
+configure(JSON.parse(document.body.dataset.setup ?? ""));
 dark.addEventListener("change", followTheme);
 followTheme();
 await speak(state.lang);
 mount("notices", notices);
-await openAddress();
-forgetHistory();
+await startState();
 
 effect(() => {
   const { embed, present } = state.show;
@@ -55,9 +48,9 @@ effect(() => {
   for (const [name, on] of Object.entries({
     embed,
     present,
-    mapped: Boolean(state.basins || (state.layers && state.show.layers.includes("curvature"))),
-    charted: Boolean(state.lesson?.chart),
-    taught: Boolean(state.lesson),
+    mapped: imageLayers(0).length > 0,
+    charted: isCharted(),
+    taught: Boolean(currentLesson()),
     railed: Boolean(state.railOpen),
     runless: !state.scene.runs.length,
     inspecting: state.show.tab !== "points" || state.show.at !== null,
@@ -66,11 +59,9 @@ effect(() => {
   for (const id of ["rail", "inspector"]) byId(id).ariaLabel = t(id);
 });
 effect(() => {
-  const share = String(state.playhead / Math.max(1, state.scene.steps));
+  const share = String(playhead() / Math.max(1, duration(state.scene)));
   for (const id of ["charts", "tab-footer", "lesson-chart"]) byId(id).style.setProperty("--playhead", share);
 });
-startQueries();
-keepAddress();
 const views = {
   header,
   surface: surfacePanel,
@@ -84,7 +75,7 @@ const views = {
   tabs,
   "tab-body": tabBody,
   "tab-footer": tabFooter,
-  "lesson-chart": () => state.lesson?.chart && variablesChart(),
+  "lesson-chart": () => isCharted() && variablesChart(),
   dialog,
 };
 for (const [id, view] of Object.entries(views)) mount(id, view);

@@ -1,283 +1,71 @@
-// The shapes of the server's replies, and of the page's state. /docs describes the fields.
+// The page's own types. Those of the server's replies are generated, in replies.d.ts.
 
 type Point = number[];
 type Maybe = number | null;
-type Kind = "minimum" | "maximum" | "saddle" | "unknown";
+type Kind = Api.CriticalPoint["kind"];
+type Layer = Api.Drawing["layers"][number];
+type Show = Api.Display;
+type Problem = Pick<Api.Problem, "code" | "message"> & Partial<Api.Problem>;
 
-interface Run {
-  optimizer?: string | null;
-  rule?: string | null;
-  params: Record<string, number>;
-  label?: string | null;
-  start?: Point | null;
-  schedule?: string | null;
-  clip?: Maybe;
-  noise?: number;
-  batch?: Maybe;
-  hidden?: boolean;
-  color?: Maybe;
+/** A key that begins with $ stays in the page. `$id` follows a run while others come and go. */
+type Run = Api.Run & { $id: number };
+type Scene = Omit<Api.Scene, "v" | "lang" | "show" | "runs"> & { runs: Run[] };
+/** What is sent to be resolved. A value is automatic exactly when it is null or absent. */
+type Spec = { [K in Exclude<keyof Scene, "runs" | "data">]?: Scene[K] | null } & {
+  runs?: Partial<Run>[];
+  data?: Partial<Api.Data> | null;
+};
+/** A scene that the server has accepted, and its words and mathematics. */
+interface Version {
+  scene: Scene;
+  info: Api.Description;
 }
-interface Data {
-  x?: number[] | null;
-  y?: number[] | null;
-  set?: string | null;
-  rows?: Maybe;
-  noise?: Maybe;
-  seed?: Maybe;
-  sha256?: string | null;
-  names?: string[] | null;
-  standardize?: boolean;
+
+/** A box's link to the scene. */
+interface Field {
+  key: string;
+  /** What the box says of a version, or null if that has no such value. */
+  read: (version: Version) => string | null;
+  /** What a text changes. It may throw a Refusal. */
+  change: (version: Version, text: string) => Spec;
+  /** Milliseconds without a key before the text is tried. */
+  pause: number;
 }
-interface Scene {
-  f: string | null;
-  axes: string[];
-  constants: Record<string, number>;
-  view: number[];
-  start: Point;
-  steps: number;
-  runs: Run[];
-  seed: number;
-  data: Data | null;
-  model: string | null;
-  loss: string | null;
-  shuffle: boolean;
-}
-/** A null leaves the choice to the server. */
-type SceneChange = { [K in keyof Scene]?: Scene[K] | null };
-interface Show {
-  step: Maybe;
-  focus: number;
-  at: Point | null;
-  follow: boolean;
-  tab: string;
-  layers: string[];
-  plot: string;
-  map: string | null;
-  versus: Maybe;
-  sweep: string[];
-  shade: string;
-  chart: string;
-  epochs: boolean;
-  exercise: boolean;
-  embed: boolean;
-  present: boolean;
-  lesson: string | null;
-  page: number;
-}
-type WholeScene = Scene & { show: Show; lang: string | null };
-interface RunText {
-  title: string;
-  color: number;
-  rule: string;
-  lines: string[];
-  variables: string[];
-  updates_per_epoch: number;
-  schedule: string | null;
-  factors: number[] | null;
-}
-interface Description {
-  scene: WholeScene;
+/** Text in a box that is not yet, or can't be, the scene's. */
+interface Draft {
+  field: Field;
   text: string;
-  formula: string;
-  loss: string | null;
-  names: Record<string, string>;
-  rates: Record<string, number>;
-  runs: RunText[];
-  sha256: string | null;
-}
-interface Path {
-  x: number[];
-  y: number[] | null;
-  loss: Maybe[];
-  grad_norm: Maybe[];
-  steps: number[] | null;
-  loss_steps: number[] | null;
-  verdict: string;
-  reason: string;
-  lr_limit: Maybe;
-}
-interface Curvature {
-  loss: Maybe;
-  hessian: Maybe[][];
-  eigenvalues: Maybe[];
-  eigenvectors: number[][];
-}
-interface CriticalPoint extends Curvature {
-  x: number;
-  y: Maybe;
-  kind: Kind;
-  test: string;
-}
-interface Curve {
-  kind: Kind;
-  test: string;
-  loss: number;
-  x: number[];
-  y: number[];
-}
-interface CriticalSet {
-  points: CriticalPoint[];
-  curves: Curve[];
-  flat: number[][];
-  undecided: number[][];
-  complete: boolean;
-}
-interface Probe extends Curvature {
-  gradient: Maybe[];
-  slice: Maybe[] | null;
-  asked: { at: Point; along?: Point };
-}
-interface Step {
-  step: number;
-  theta: Point;
-  gradient: Point;
-  move: Point;
-  carried: Point | null;
-  lines: string[][];
-  weights: number[][] | null;
-  terms: number[][] | null;
-  rest: Point | null;
-}
-interface Trace {
-  steps: number[];
-  variables: Record<string, Maybe[][]>;
-}
-interface Target {
-  x: number;
-  y: Maybe;
-  kind: Kind;
-  loss: number;
-  group: number;
-  share: number;
-}
-interface Basins {
-  x: number[];
-  y: number[] | null;
-  targets: Target[];
-  cells: number[][];
-  arrival: number[][];
-  failed: number;
-  unsettled: number;
-  shrunk: boolean;
-}
-interface Sweep {
-  over: { name: string; low: number; high: number; log: boolean }[];
-  x: number[];
-  y: number[] | null;
-  loss: Maybe[][];
-  steps: Maybe[][];
-  diverged: number[][];
-  goal: number;
-  shrunk: boolean;
-}
-interface Race {
-  goal: number;
-  trials: number;
-  steps: number;
-  leaderboard: {
-    run: number;
-    params: Record<string, number>;
-    steps: Maybe;
-    gradients: Maybe;
-    hessians: Maybe;
-    loss: Maybe;
-    working_rates: number[] | null;
-    robust: boolean;
-  }[];
-}
-interface Summary {
-  rows: number;
-  x: number[];
-  y: number[];
-  mean: number;
-  deviation: number;
-  condition: Maybe;
-  standardized_condition: Maybe;
-}
-interface Batch {
-  size: number;
-  epoch: number;
-  rows: number[];
-  x: number[];
-  y: number[];
-  prediction: Maybe[];
-  gradients: Maybe[][];
-  unlisted: Maybe[];
-  gradient: Maybe[];
-  levels: Maybe[][] | null;
-  minimum: Point | null;
-}
-interface BatchSize {
-  size: number;
-  updates_per_epoch: number;
-  seconds_per_update: Maybe;
-  seconds_per_epoch: Maybe;
-  modelled_seconds_per_epoch: Maybe;
-  noise: Maybe;
-  train_loss: Maybe[];
-  held_out_loss: Maybe[];
-  train_accuracy: Maybe[] | null;
-  held_out_accuracy: Maybe[] | null;
-}
-interface Comparison {
-  epochs: number;
-  train_rows: number;
-  held_out_rows: number;
-  parallel_rows: number;
-  sizes: BatchSize[];
-}
-interface Table {
-  columns: { name: string; values: Maybe[] }[];
-  notes: string[];
-}
-interface Upload {
-  file: Blob;
-  table?: Table;
   problem?: Problem;
-  x: number;
-  y: number;
-}
-interface LessonPage {
-  link: string;
-  text: string;
-  task: string;
-  answer: string;
-  chart: string[] | null;
-}
-interface Figure {
-  data: any[];
-  layout: any;
-  asked: { view: number[] };
+  /** Once typing is over: the scene's value that the refused text stands in front of. */
+  over?: string | null;
 }
 
-interface Item {
-  name: string;
-  title: string;
-  about: string;
-  formula: string;
-  group: string;
-  paper: string;
-  pages: number;
+interface Setup {
+  themes: Record<string, { colors: Record<string, string>; landscape: string[]; line: string }>;
+  config: object;
+  show: Show;
+  lang: string;
+  mostRuns: number;
+  opening: string;
 }
 interface Words {
   text: Record<string, string>;
   htmlLanguage: string;
-  catalog: Record<"surfaces" | "optimizers" | "lessons" | "data_sets" | "models" | "losses" | "schedules", Item[]>;
+  catalog: Api.Catalog;
 }
-interface Theme {
-  page: string;
-  landscape: string[];
-  line: string;
-  muted: string;
-  mark: string;
-  runs: string[];
-  basins: string[];
-}
-interface Problem {
-  code: string;
-  message: string;
-  field?: string | null;
-  position?: number;
+interface Upload {
+  file: Blob;
+  decimal?: string;
+  table?: Api.Table;
+  problem?: Problem;
+  /** The columns to fit. */
+  x: number;
+  y: number;
+  asRuns: boolean;
+  ownLoss: boolean;
+  recordings?: Api.Recordings;
+  /** The column that the user chose for each axis of the runs. */
+  columns?: number[];
 }
 /** The plot's box in its pane, in pixels, and the view that fills it. */
 interface Geometry {
@@ -288,56 +76,60 @@ interface Geometry {
   view: number[];
 }
 
-interface Results {
-  ground: Figure | null;
-  paths: { paths: Path[] } | null;
-  critical: CriticalSet | null;
-  layers: { arrows: number[][]; curvature: number[][] } | null;
-  probe: Probe | null;
-  hovered: Probe | null;
-  step: Step | null;
-  series: Trace | null;
-  window: Trace | null;
-  basins: Basins | null;
-  rival: Basins | null;
-  warmed: Basins | null;
-  sweep: Sweep | null;
-  preview: { paths: Path[] } | null;
-  race: Race | null;
-  summary: Summary | null;
-  fit: { curves: Maybe[][]; asked: { x: number[] } } | null;
-  batch: Batch | null;
-  comparison: Comparison | null;
-  lesson: LessonPage | null;
-  link: { link: string } | null;
+/** The route whose reply each result is. */
+interface Routes {
+  ground: "shown/ground";
+  points: "shown/points";
+  fields: "shown/fields";
+  probe: "shown/probe";
+  hovered: "probe";
+  paths: "shown/paths";
+  preview: "shown/paths";
+  step: "shown/step";
+  batch: "shown/batch";
+  series: "shown/series";
+  window: "trace";
+  basins: "shown/basins";
+  rival: "shown/basins";
+  warmed: "basins";
+  sweep: "sweep";
+  race: "tune";
+  summary: "data";
+  fit: "fit";
+  comparison: "batch-sizes";
+  lesson: "lesson";
+  description: "describe";
+  link: "link";
 }
-interface State extends Results {
-  scene: Scene;
-  info: Description;
+/** A result may lag behind the scene, so it carries the body that it answers. */
+type Results = { [K in keyof Routes]: (Api.Replies[Routes[K]] & { asked: Scene & Record<string, any> }) | null };
+
+interface State extends Results, Version {
   show: Show;
   words: Words;
   lang: string;
   theme: string;
   /** Counts surfaces: a result for an earlier one is never shown. */
   era: number;
-  playhead: number;
+  /** Counts the changes that the server has answered, so that a refused choice is drawn again as it was. */
+  answers: number;
+  /** The playhead while the link doesn't hold it: during playback, and inside an exercise. */
+  cursor: Maybe;
   playing: boolean;
   speed: number;
   thumbnails: Record<string, string> | null;
   upload: Upload | null;
   qr: { address: string; rows: string[] } | null;
   geometry: Geometry | null;
-  camera: object | null;
   viewport: number;
   pointer: Point | null;
   dragging: boolean;
   reshaping: boolean;
-  angle: number;
+  /** The id of the run whose card is open. */
   expanded: Maybe;
   axis: number;
   plotted: string[];
   firstRow: number;
-  revealed: boolean;
   allPoints: boolean;
   racing: boolean;
   dialog: string | null;
@@ -346,11 +138,9 @@ interface State extends Results {
   offline: boolean;
   canUndo: boolean;
   canRedo: boolean;
-  /** The scene as it was last opened. */
-  loaded: Scene | null;
   railOpen: boolean;
   unlinked: boolean;
-  drafts: Record<string, { text: string; problem?: Problem }>;
+  drafts: Record<string, Draft>;
   failures: Record<string, Problem | null>;
   progress: Record<string, Maybe>;
 }

@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from chromium import settle, state, until
-from saddlescope.api.lessons import LESSONS
+from saddlescope.lessons import LESSONS
 
 HOSTILE = "<img src=x onerror=alert(1)>%{x}$a$"
 CONTOUR_STAYS = """async () => {
@@ -60,7 +60,7 @@ def test_switching_language_keeps_the_scene(visit):
 def test_an_exercise_hides_its_answers(visit):
     page = visit("?f=two_weights&start=1,-1&run=gd:lr=0.1&exercise=1&step=2&at=0,0")
     page.keyboard.press("End")
-    assert state(page, "state.playhead") == 2
+    assert state(page, "playhead()") == 2
     assert not re.search(
         "saddle|Settled|minim", page.inner_text("#runs ul") + page.inner_text("#tab-body") + page.inner_text("main")
     )
@@ -70,7 +70,7 @@ def test_an_exercise_hides_its_answers(visit):
 
 def test_3d_turns_during_playback(visit):
     page = visit("?f=himmelblau&plot=3d_log&steps=600", reduced_motion="no-preference")
-    until(page, "document.getElementById('space').data?.[1].x.length > 2")
+    until(page, "document.getElementById('space').data?.[1]?.x.length > 2")
     eye = "document.getElementById('space')._fullLayout.scene._scene.getCamera().eye.x"
     before = state(page, eye)
     page.mouse.move(600, 300)

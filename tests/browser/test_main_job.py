@@ -16,12 +16,12 @@ def enter(page, field, text):
 def test_it_opens_playing_and_the_keys_step(visit):
     page = visit(reduced_motion="no-preference")
     expect(page.locator("#statement")).to_contain_text("All 13 found")
-    until(page, "state.playing && state.playhead > 2")
+    until(page, "state.playing && playhead() > 2")
     page.keyboard.press(" ")
-    paused = state(page, "state.playhead")
+    paused = state(page, "playhead()")
     for key in ("ArrowRight", "ArrowRight", "ArrowLeft"):
         page.keyboard.press(key)
-    assert state(page, "[state.playing, state.playhead]") == [False, paused + 1]
+    assert state(page, "[state.playing, playhead()]") == [False, paused + 1]
     expect(page).to_have_url(re.compile(f"step={paused + 1}"))
 
 
@@ -35,18 +35,18 @@ def test_type_drag_and_share_over_plain_http(visit, address):
     page.hover("#start-handle")
     page.mouse.down()
     page.mouse.move(*pixel(page, 1.5, -2), steps=5)
-    until(page, "Math.abs(state.paths.paths[0].x[0] - 1.5) < 0.02 && Math.abs(state.paths.paths[0].y[0] + 2) < 0.02")
+    until(page, "Math.abs(paths()[0].x[0] - 1.5) < 0.02 && Math.abs(paths()[0].y[0] + 2) < 0.02")
     page.mouse.up()
     settle(page)
     page.click("text=Copy link")
     expect(page.locator(".toast")).to_be_visible()
     page.click("#box-f")
-    paths = state(page, "state.paths.paths")
+    paths = state(page, "paths()")
     page.evaluate("document.body.append(Object.assign(document.createElement('input'), {id: 'paste'}))")
     page.press("#paste", "Control+V")
     link = page.input_value("#paste")
     assert not page.evaluate("isSecureContext") and link == page.url
-    assert state(visit(link.removeprefix(base)), "state.paths.paths") == paths
+    assert state(visit(link.removeprefix(base)), "paths()") == paths
     assert paths[3]["x"] == saddlescope.paths(saddlescope.from_link(link))[3].x.tolist()
 
 
@@ -55,7 +55,7 @@ def test_a_half_typed_formula_keeps_the_picture_and_an_input_method_fires_nothin
     page.fill("#box-f", "x^2 + sni(y)")
     expect(page.locator("#surface .problem")).to_contain_text("Did you mean sin")
     expect(page.locator("#surface mark")).to_have_text("s")
-    assert state(page, "[state.scene.f, state.critical.points.length]") == ["booth", 1]
+    assert state(page, "[state.scene.f, state.points.found.points.length]") == ["booth", 1]
     page.fill("#box-f", "x^2")
     until(page, "state.scene.f === 'x^2'")
     keyboard = page.context.new_cdp_session(page)
@@ -124,7 +124,7 @@ def test_every_gallery_surface_opens(visit):
     for name in state(page, "state.words.catalog.surfaces.map(({name}) => name)"):
         page.click("#chooser")
         page.click(f".tile[data-name={name}]")
-        until(page, f"state.ground.asked.f === '{name}' && state.critical?.points.length && state.paths")
+        until(page, f"state.ground.asked.f === '{name}' && state.points?.found.points.length && state.paths")
     assert page.locator("#ground .contourlevel path").count() > 10
 
 
@@ -134,5 +134,5 @@ def test_the_page_outlives_its_server(visit):
     page.mouse.click(*pixel(page, 2, 2))
     expect(page.locator(".notice")).to_contain_text("can't be reached")
     with serving("--port", address.split(":")[2].strip("/")):
-        until(page, "Math.abs(state.paths.paths[0].x[0] - 2) < 0.05")
+        until(page, "Math.abs(paths()[0].x[0] - 2) < 0.05")
         expect(page.locator(".notice")).to_have_count(0)

@@ -38,7 +38,7 @@ def test_removing_adams_bias_correction(visit):
 def test_a_million_steps_are_exact_on_demand(visit):
     link = "?f=rosenbrock&run=gd:lr=0.00001&steps=1000000&tab=step&step=765432"
     page, exact = visit(link), saddlescope.paths(saddlescope.from_link(link))[0].x
-    sent = state(page, "state.paths.paths[0]")
+    sent = state(page, "paths()[0]")
     assert len(sent["x"]) < 3000 and sent["x"][sent["steps"].index(765432)] == exact[765432]
     page.click("text=Table of all steps")
     page.evaluate("document.getElementById('steps-table').scrollTop = 1e9")
@@ -56,7 +56,7 @@ def test_dragging_an_outlier_moves_mse_but_not_mae(visit):
         page.mouse.up()
         settle(page)
         assert state(page, "state.scene.data.y.length") == 5
-        return state(page, "state.critical.points[0].x")
+        return state(page, "state.points.found.points[0].x")
 
     assert 2 < slope_after_drag("mse") < 3
     assert slope_after_drag("mae") == pytest.approx(1, abs=1e-6)
@@ -77,7 +77,7 @@ def test_a_large_table_is_sent_once_and_travels_in_a_scene_file(visit, tmp_path)
     page.click("text=Use these 20,000 rows")
     expect(page.locator("#tab-body h2")).to_have_text("<b>价格 against 面积")
     expect(page.locator(".notice")).to_contain_text("scene file")
-    with page.expect_request("**/api/paths") as asked:
+    with page.expect_request("**/api/shown/paths") as asked:
         page.press("#start-handle", "ArrowUp")
     assert len(asked.value.post_data) < 2000
     page.click("text=Export")
@@ -89,7 +89,7 @@ def test_a_large_table_is_sent_once_and_travels_in_a_scene_file(visit, tmp_path)
     with other.expect_file_chooser() as chooser:
         other.click("text=Open a scene file…")
     chooser.value.set_files(scene)
-    until(other, "state.scene.data && Math.abs(state.critical?.points[0].x - 3) < 1e-9")
+    until(other, "state.scene.data && Math.abs(state.points?.found.points[0].x - 3) < 1e-9")
     assert state(other, "state.scene.start") == state(page, "state.scene.start")
 
 
@@ -107,12 +107,14 @@ def test_a_hovered_path_ends_where_the_colour_says(visit):
     until(page, "state.basins?.x.length === 256 && state.rival")
     for x, y in ((1.3, 2.2), (-3.5, 0.6), (4.49, -4.51)):
         page.mouse.move(*pixel(page, x, y))
-        until(page, f"Math.abs(state.preview?.paths[0].x[0] - {x}) < 0.1")
-        gap = """(({x, y, cells, targets}, [path]) => {
-            const target = targets[cells[y.indexOf(path.y[0])][x.indexOf(path.x[0])]];
-            return Math.hypot(target.x - path.x.at(-1), target.y - path.y.at(-1));
-        })(state.basins, state.preview.paths)"""
-        assert state(page, gap) < 0.16  # critical points are 0.5 apart
+        hovered = "state.preview?.drawing.layers[0].samples"
+        until(page, f"Math.abs({hovered}.x[0] - {x}) < 0.1")
+        outcome = """(({x, y, basins, drawing: {layers: [{cells, palette}]}}, path) => [
+            palette[cells[y.indexOf(path.y[0])][x.indexOf(path.x[0])]].color,
+            basins.find(({target}) => Math.hypot(target.x - path.x.at(-1), target.y - path.y.at(-1)) < 0.16).color,
+        ])"""  # critical points are 0.5 apart
+        of_the_cell, of_the_end = state(page, f"{outcome}(state.basins, {hovered})")
+        assert of_the_cell == of_the_end
 
 
 def test_a_sweep_cell_and_a_tuning_apply_and_undo(visit):
@@ -125,7 +127,7 @@ def test_a_sweep_cell_and_a_tuning_apply_and_undo(visit):
     page.click("text=Apply these settings")
     until(
         page,
-        "state.paths.paths.every((path) => path.loss.at(-1) <= state.race.goal)",
+        "paths().every((path) => path.loss.at(-1) <= state.race.goal)",
     )
     for _ in range(2):
         page.click("[aria-label=Undo]")

@@ -6,17 +6,16 @@ import numpy as np
 
 from saddlescope.analysis.maps import escaping
 from saddlescope.analysis.motion import Motion
-from saddlescope.arrays import Floats, IntegerRows, Integers
+from saddlescope.arrays import Finite, FiniteFloats, Floats, IntegerRows, Integers
 from saddlescope.critical import boxes as bx
 from saddlescope.critical.local import find_roots, kind_of
 from saddlescope.critical.results import Kind, coordinates
 from saddlescope.critical.search import find_critical
 from saddlescope.errors import InputError
-from saddlescope.optimize.job import Job
-from saddlescope.optimize.runs import follow
+from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.swarm import Watch, run_swarm
-from saddlescope.surfaces.jets import jet
-from saddlescope.surfaces.surface import Surface, View, lattice, sides, within
+from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.surface import View, lattice, sides, within
 
 FAILED, UNSETTLED = -1, -2
 NEAR = 0.015
@@ -27,25 +26,25 @@ _MOST_RINGS = 24
 
 @dataclass
 class Target:
-    x: float
-    y: float | None
+    x: Finite
+    y: Finite | None
     kind: Kind
     loss: float
     group: int
     """Targets on one curve of critical points share this."""
-    share: float = 0.0
+    share: Finite = 0.0
 
 
 @dataclass(frozen=True)
 class Basins:
-    x: Floats
-    y: Floats | None
+    x: FiniteFloats
+    y: FiniteFloats | None
     targets: list[Target]
     cells: IntegerRows
     arrival: IntegerRows
     """The step after which the run stays near its end, to within a 32nd of the steps."""
-    failed: float
-    unsettled: float
+    failed: Finite
+    unsettled: Finite
     shrunk: bool
 
 
@@ -63,9 +62,9 @@ def _target(place: Floats, kind: Kind, loss: float, group: int) -> Target:
     return Target(*coordinates(place), kind, float(loss), group)
 
 
-def _smooth_targets(surface: Surface, ends: Floats, radii: Floats) -> tuple[list[Target], Integers]:
+def _smooth_targets(surface: FormulaSurface, ends: Floats, radii: Floats) -> tuple[list[Target], Integers]:
     labels, reach = np.full(len(ends), UNSETTLED), float(radii.max())
-    close = np.flatnonzero(jet(surface, ends).step <= 2 * reach)
+    close = np.flatnonzero(surface.jet(ends).step <= 2 * reach)
     roots = find_roots(surface, ends[close], reach / NEAR)
     found = np.flatnonzero(roots.converged & (abs(roots.at.point - ends[close]) <= radii).all(axis=1))
     targets: list[Target] = []
@@ -93,7 +92,7 @@ def _touching(places: Floats, radii: Floats) -> list[list[int]]:
     return [np.flatnonzero(within(tuple(hull.ravel()), places)).tolist() for hull in hulls]
 
 
-def _add_kinks(surface: Surface, ends: Floats, radii: Floats, targets: list[Target], labels: Integers) -> None:
+def _add_kinks(surface: FormulaSurface, ends: Floats, radii: Floats, targets: list[Target], labels: Integers) -> None:
     """Newton's method finds no kink, so these come from a search of the region where the other runs ended."""
     left = np.flatnonzero(labels == UNSETTLED)
     low, high = np.quantile(ends[left], [0.02, 0.98], axis=0)
@@ -109,7 +108,7 @@ def _add_kinks(surface: Surface, ends: Floats, radii: Floats, targets: list[Targ
                 targets.append(_target(place, kind, loss, first))
 
 
-def _label(surface: Surface, ends: Floats, radii: Floats) -> tuple[list[Target], Integers]:
+def _label(surface: FormulaSurface, ends: Floats, radii: Floats) -> tuple[list[Target], Integers]:
     chosen, which = _distinct(ends, radii / 16)
     places = ends[:, chosen].T
     targets, labels = _smooth_targets(surface, places, radii)
@@ -118,17 +117,17 @@ def _label(surface: Surface, ends: Floats, radii: Floats) -> tuple[list[Target],
     return targets, labels.astype(np.int32)[which]
 
 
-def _jitter(job: Job, starts: Floats) -> Floats:
+def _jitter(runner: RuleRunner, starts: Floats) -> Floats:
     """How far a few of the runs that ended near nothing swing at their end, along each axis."""
     some = starts[np.linspace(0, len(starts) - 1, 7, dtype=int)[1:-1]]
-    motions = [Motion(follow(replace(job, start=tuple(start)), 2).points) for start in some]
+    motions = [Motion(replace(runner, start=tuple(start)).run(loss_points=2).points) for start in some]
     return np.asarray(np.median([np.ptp(motion.tail, axis=1) * motion.oscillates() for motion in motions], axis=0))
 
 
-def map_basins(job: Job, view: View, side: int, shrunk: bool) -> Basins:
+def map_basins(runner: RuleRunner, view: View, side: int, *, shrunk: bool) -> Basins:
     ticks, starts = lattice(view, side)
-    surface, period = job.surface, max(1, job.steps // 32)
-    ends = run_swarm(job, starts.T, {}, Watch(tuple(NEAR * sides(view)), period=period))
+    surface, period = runner.surface, max(1, runner.steps // 32)
+    ends = run_swarm(runner, starts.T, {}, Watch(tuple(NEAR * sides(view)), period=period))
     some = slice(None, None, max(1, len(starts) // 61))
     travel = abs(ends.points[:, some] - starts[some].T)[:, ~ends.failed[some]]
     radii = NEAR * np.maximum(
@@ -138,24 +137,24 @@ def map_basins(job: Job, view: View, side: int, shrunk: bool) -> Basins:
         ends.points[:, ends.failed] = starts[0, :, None]
     targets, cells = _label(surface, ends.points, radii)
     unsettled_cells = np.flatnonzero((cells == UNSETTLED) & ~ends.failed)
-    if (job.batch or job.noise) and len(unsettled_cells) > 0.05 * len(cells):
-        jitter = np.minimum(_jitter(job, starts[unsettled_cells]), 3 * radii)
+    if (runner.batch or runner.noise) and len(unsettled_cells) > 0.05 * len(cells):
+        jitter = np.minimum(_jitter(runner, starts[unsettled_cells]), 3 * radii)
         if (jitter > radii).any():
             targets, cells = _label(surface, ends.points, np.maximum(radii, jitter))
     if len(unsettled_cells):
-        cells[escaping(job, starts.T, {}, ends, cells == UNSETTLED)] = FAILED
+        cells[escaping(runner, starts.T, {}, ends, cells == UNSETTLED)] = FAILED
     cells[ends.failed] = FAILED
     unsettled, failed, *shares = (np.bincount(cells + 2, minlength=len(targets) + 2) / len(cells)).tolist()
     for target, share in zip(targets, shares, strict=True):
         target.share = share
     arrival = ends.since.astype(np.int32).reshape(-1, side)
     return Basins(
-        ticks[0],
-        ticks[1] if len(ticks) > 1 else None,
-        targets,
-        cells.reshape(-1, side),
-        arrival,
-        failed,
-        unsettled,
-        shrunk,
+        x=ticks[0],
+        y=ticks[1] if len(ticks) > 1 else None,
+        targets=targets,
+        cells=cells.reshape(-1, side),
+        arrival=arrival,
+        failed=failed,
+        unsettled=unsettled,
+        shrunk=shrunk,
     )

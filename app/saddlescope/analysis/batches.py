@@ -13,9 +13,10 @@ from saddlescope.errors import InputError
 from saddlescope.formula.derivatives import differentiate
 from saddlescope.formula.graph import Node, where
 from saddlescope.formula.rows import INPUT, TARGET
-from saddlescope.optimize.job import Job
-from saddlescope.optimize.runs import record
-from saddlescope.surfaces.surface import Point, Rows, Surface, tape_of
+from saddlescope.optimize.rule_runner import RuleRunner
+from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
+from saddlescope.surfaces.rows import Rows
+from saddlescope.surfaces.surface import Point
 
 SEEDS = 5
 HELD_OUT = 0.2
@@ -48,41 +49,41 @@ class Comparison:
     sizes: list[BatchSize]
 
 
-def rows_of_step(job: Job, step: int, rows: Rows) -> Integers:
+def rows_of_step(runner: RuleRunner, step: int, rows: Rows) -> Integers:
     """Which rows update number `step` used."""
-    if not job.batch:
+    if not runner.batch:
         return np.arange(len(rows))
-    (last,) = deque(job.slices(step), maxlen=1)
+    (last,) = deque(runner.feed.slices(step), maxlen=1)
     assert last.feed is not None and last.order is not None
     first, count = last.feed[-1, :2].astype(int)
     return last.order[first : first + count]
 
 
-def per_row(surface: Surface, roots: list[Node], point: Point, x: Floats, y: Floats) -> Floats:
+def per_row(surface: FormulaSurface, roots: list[Node], point: Point, x: Floats, y: Floats) -> Floats:
     """A row for each root and a column for each row of data."""
     names = surface.uniforms | dict(zip(surface.landscape.axes, point, strict=True)) | {INPUT.name: x, TARGET.name: y}
     return np.array([np.broadcast_to(values, len(x)) for values in tape_of(*roots).values(names)])
 
 
-def row_gradients(surface: Surface, row_loss: Node) -> list[Node]:
+def row_gradients(surface: FormulaSurface, row_loss: Node) -> list[Node]:
     return [differentiate([row_loss], axis)[0] for axis in surface.landscape.position]
 
 
-def compare_sizes(job: Job, rows: Rows, row_loss: Node, logit: Node | None, epochs: int | None) -> Comparison:
+def compare_sizes(runner: RuleRunner, rows: Rows, row_loss: Node, logit: Node | None, epochs: int | None) -> Comparison:
     """Every size trains on the same rows for the same number of epochs, with the run's own settings."""
     if len(rows) < 5:
         raise InputError("too_few_rows", field="data", limit=5)
-    order = np.random.RandomState(job.seed).permutation(len(rows))
+    order = np.random.RandomState(runner.seed).permutation(len(rows))
     held, train = (Rows.of(rows.x[part], rows.y[part]) for part in np.split(order, [round(HELD_OUT * len(rows))]))
-    n, surface = len(train), replace(job.surface, rows=train)
+    n, surface = len(train), replace(runner.surface, rows=train)
     epochs = epochs or max(2, min(20, 200_000 // n))
     base = 10 if n > 2_000 else 4 if n > 64 else 2
     sizes = [base**power for power in range(math.ceil(math.log(n, base) - 1e-9))] + [n]
-    jobs = [
-        replace(job, surface=surface, batch=size if size < n else None, steps=epochs * math.ceil(n / size))
+    runners = [
+        replace(runner, surface=surface, batch=size if size < n else None, steps=epochs * math.ceil(n / size))
         for size in sizes
     ]
-    limits.check_work(SEEDS * sum(job.path_work for job in jobs))
+    limits.check_work(SEEDS * sum(runner.work for runner in runners))
     position = surface.landscape.position
 
     def final(ends: list[Point], part: Rows, root: Node) -> Floats:
@@ -90,14 +91,13 @@ def compare_sizes(job: Job, rows: Rows, row_loss: Node, logit: Node | None, epoc
 
     results: list[BatchSize] = []
     with np.errstate(all="ignore"):
-        variance = per_row(surface, row_gradients(surface, row_loss), job.start, train.x, train.y).var(axis=1).sum()
-        for size, sized in zip(sizes, jobs, strict=True):
+        variance = per_row(surface, row_gradients(surface, row_loss), runner.start, train.x, train.y).var(axis=1).sum()
+        for size, sized in zip(sizes, runners, strict=True):
             ends, times = [], []
             for seed in range(SEEDS):
                 began = time.perf_counter()
-                end, stopped = record(
-                    replace(sized, seed=(job.seed + seed) % 2**32), position, sized.steps, sized.steps + 1
-                )
+                reseeded = replace(sized, seed=(runner.seed + seed) % 2**32)
+                end, stopped = reseeded.record(position, sized.steps, sized.steps + 1)
                 if not stopped:
                     times.append((time.perf_counter() - began) / sized.steps)
                 ends.append((math.nan,) * len(position) if stopped else tuple(end[:, 0]))
@@ -106,10 +106,16 @@ def compare_sizes(job: Job, rows: Rows, row_loss: Node, logit: Node | None, epoc
             right = logit and where(logit > 0, TARGET > 0.5, TARGET <= 0.5) + 0 * logit
             results.append(
                 BatchSize(
-                    size, updates, update, update * updates, single * math.ceil(size / PARALLEL_ROWS) * updates,
-                    math.sqrt(variance / size * (n - size) / (n - 1)),
-                    final(ends, train, row_loss), final(ends, held, row_loss),
-                    final(ends, train, right) if right else None, final(ends, held, right) if right else None,
+                    size=size,
+                    updates_per_epoch=updates,
+                    seconds_per_update=update,
+                    seconds_per_epoch=update * updates,
+                    modelled_seconds_per_epoch=single * math.ceil(size / PARALLEL_ROWS) * updates,
+                    noise=math.sqrt(variance / size * (n - size) / (n - 1)),
+                    train_loss=final(ends, train, row_loss),
+                    held_out_loss=final(ends, held, row_loss),
+                    train_accuracy=final(ends, train, right) if right else None,
+                    held_out_accuracy=final(ends, held, right) if right else None,
                 )
-            )  # fmt: skip
-    return Comparison(epochs, n, len(held), PARALLEL_ROWS, results)
+            )
+    return Comparison(epochs=epochs, train_rows=n, held_out_rows=len(held), parallel_rows=PARALLEL_ROWS, sizes=results)

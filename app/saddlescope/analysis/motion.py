@@ -1,7 +1,7 @@
 """The shape of a path's end. Every measure is a ratio of lengths, so scaling the loss changes none."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -9,8 +9,8 @@ from saddlescope.arrays import Floats
 
 
 def lengths(vectors: Floats) -> Floats:
-    """Of vectors that are columns."""
-    return np.asarray(np.hypot(*vectors) if len(vectors) == 2 else abs(vectors[0]))
+    """The Euclidean lengths of vectors that are columns, without overflow."""
+    return np.asarray(reduce(np.hypot, vectors[1:], abs(vectors[0])))
 
 
 def length(vector: Floats) -> float:
@@ -20,7 +20,7 @@ def length(vector: Floats) -> float:
 @dataclass(frozen=True)
 class Motion:
     points: Floats
-    """A row for each axis."""
+    """A row for each parameter."""
 
     @cached_property
     def span(self) -> float:
@@ -36,7 +36,7 @@ class Motion:
         return length(np.ptp(self.tail, axis=1))
 
     @cached_property
-    def last_step(self) -> float:
+    def last_move(self) -> float:
         return length(self.points[:, -1] - self.points[:, -2]) if self.points.shape[1] > 1 else 0.0
 
     def distances(self, point: Floats) -> Floats:

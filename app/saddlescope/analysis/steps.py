@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from saddlescope.arrays import FloatRows, Floats
+from saddlescope.arrays import FiniteFloats, FloatRows, Floats
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import ONE, ZERO, Node, apply, fold, walk, where
 from saddlescope.formula.linear import Vector
 from saddlescope.formula.typeset import typeset
-from saddlescope.optimize.job import Job
 from saddlescope.optimize.recurrence import Matrix, Quantity, Recurrence
+from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import RULE_FUNCTIONS
-from saddlescope.optimize.runs import record
 
 HISTORY = 400
 """How many past gradients a move is unrolled into."""
@@ -22,23 +21,23 @@ Form = dict[Node, Node]
 """The coefficients with which gradient and state enter a value."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Step:
     step: int
-    theta: Floats
+    theta: FiniteFloats
     """Before the step."""
     gradient: Floats
     """As the rule saw it: of the batch, with noise, clipped."""
     move: Floats
-    carried: Floats | None
+    carried: Floats | None = None
     """The part of the move that comes from past gradients."""
     lines: list[list[str]]
     """MathML for each line and axis."""
-    weights: FloatRows | None
+    weights: FloatRows | None = None
     """For each axis, the weight of this step's gradient, then the one before, and so on."""
-    terms: FloatRows | None
+    terms: FloatRows | None = None
     """Each weight times its gradient."""
-    rest: Floats | None
+    rest: Floats | None = None
     """The move, less those terms: older gradients, weight decay."""
 
 
@@ -69,8 +68,10 @@ def _linear_form(root: Node, sources: set[Node]) -> Form:
                 return {s: apply(node.op, a.get(s, ZERO), b.get(s, ZERO)) for s in a | b}
             case "neg", [a]:
                 return scaled(a, Node.__neg__)
-            case "mul", [a, b] if not (a and b):
-                return scaled(a or b, lambda weight: weight * node.args[bool(a)])
+            case "mul", [a, b] if not b:
+                return scaled(a, lambda weight: weight * node.args[1])
+            case "mul", [a, b] if not a:
+                return scaled(b, lambda weight: weight * node.args[0])
             case "div", [a, _]:
                 return scaled(a, lambda weight: weight / node.args[1])
             case "where", [_, a, b]:
@@ -102,8 +103,8 @@ def _unroll(history: dict[Node, Floats], sources: list[Node], forms: list[Form])
     return np.array(weights), carried
 
 
-def explain(job: Job, step: int) -> Step:
-    recurrence, axes = job.recurrence, range(len(job.start))
+def explain(runner: RuleRunner, step: int) -> Step:
+    recurrence, axes = runner.recurrence, range(len(runner.start))
     position, carriers = recurrence.landscape.position, [_carriers(recurrence, axis) for axis in axes]
     quantities = [q for a in recurrence.assignments for q in (a.result, *a.reads.values())]
     wanted = [ZERO, *position, *recurrence.given, *recurrence.unbound.values()]
@@ -111,7 +112,7 @@ def explain(job: Job, step: int) -> Step:
     wanted += [node for sources, forms in carriers for form in forms for node in (*sources, *form.values())]
     wanted = list(dict.fromkeys(wanted))
     first = max(0, step - HISTORY)
-    values, stopped = record(job, recurrence.bound(wanted), first, step)
+    values, stopped = runner.record(recurrence.bound(wanted), first, step)
     if stopped or first + values.shape[1] < step:
         raise InputError("no_such_step", field="step", step=step)
     history = dict(zip(wanted, values, strict=True))
@@ -131,7 +132,7 @@ def explain(job: Job, step: int) -> Step:
     lines = [[line(index, axis) for axis in axes] for index in range(len(recurrence.assignments))]
     with np.errstate(all="ignore"):
         move = now(tuple(recurrence.unbound[axis] for axis in position)) - now(position)
-        plain = Step(step, now(position), now(recurrence.given), move, None, lines, None, None, None)
+        plain = Step(step=step, theta=now(position), gradient=now(recurrence.given), move=move, lines=lines)
         if not all(set(forms[0]) - {sources[0]} for sources, forms in carriers):
             return plain
         weights, carried = map(np.array, zip(*(_unroll(history, *carrier) for carrier in carriers), strict=True))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from saddlescope.analysis.maps import escaping
-from saddlescope.arrays import FloatRows, Floats, IntegerRows, Mask
-from saddlescope.optimize.job import Job
+from saddlescope.arrays import Finite, FiniteFloats, FloatRows, Floats, IntegerRows, Mask, rounded
+from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.swarm import Watch, run_swarm
 from saddlescope.surfaces.surface import lattice
 
@@ -20,8 +20,8 @@ GOAL = 1e-3
 @dataclass(frozen=True)
 class Range:
     name: str
-    low: float
-    high: float
+    low: Finite
+    high: Finite
     log: bool = False
 
 
@@ -37,8 +37,8 @@ class Trials:
 @dataclass(frozen=True)
 class Sweep:
     over: list[Range]
-    x: Floats
-    y: Floats | None
+    x: FiniteFloats
+    y: FiniteFloats | None
     loss: FloatRows
     steps: FloatRows
     diverged: IntegerRows
@@ -46,44 +46,51 @@ class Sweep:
     shrunk: bool
 
 
-def loss_at(job: Job, points: Floats) -> Floats:
-    return np.asarray(job.surface.sample([job.surface.landscape.checked_loss], points)[0])
-
-
-def try_settings(job: Job, settings: Mapping[str, Floats], goal: float | None) -> Trials:
+def try_settings(runner: RuleRunner, settings: Mapping[str, Floats], goal: float | None) -> Trials:
     """Without a goal, only the final losses mean anything."""
     count = len(next(iter(settings.values())))
-    starts = np.broadcast_to(np.array(job.start)[:, None], (len(job.start), count))
-    period = 1 << 20 if goal is None else job.updates_per_epoch
-    ends = run_swarm(job, starts, settings, Watch(goal=goal or 0.0, period=period))
-    loss = loss_at(job, ends.points.T)
+    starts = np.broadcast_to(np.array(runner.start)[:, None], (len(runner.start), count))
+    period = 1 << 20 if goal is None else runner.updates_per_epoch
+    ends = run_swarm(runner, starts, settings, Watch(goal=goal or 0.0, period=period))
+    loss = runner.surface.losses(ends.points.T)
     far = abs(ends.points).max(axis=0) > 3 * abs(starts).max()
-    diverged = ends.failed | escaping(job, starts, settings, ends, far | (loss > loss_at(job, starts.T[:1])))
-    arrived = ~diverged & (ends.since <= (1 - STAY) * job.steps)
+    diverged = ends.failed | escaping(
+        runner, starts, settings, ends, far | (loss > runner.surface.losses(starts.T[:1]))
+    )
+    arrived = ~diverged & (ends.since <= (1 - STAY) * runner.steps)
     return Trials(
         np.where(diverged, np.nan, loss),
-        np.where(arrived, np.minimum(ends.since + period, job.steps), np.inf),
+        np.where(arrived, np.minimum(ends.since + period, runner.steps), np.inf),
         diverged,
     )
 
 
-def goal_for(jobs: Sequence[Job], trials: Sequence[Trials]) -> float:
-    first = min(float(loss_at(job, np.array([job.start]))[0]) for job in jobs)
+def goal_for(runners: Sequence[RuleRunner], trials: Sequence[Trials]) -> float:
+    first = min(float(runner.surface.losses(np.array([runner.start]))[0]) for runner in runners)
     best = min(float(np.fmin.reduce(trial.loss, initial=first)) for trial in trials)
     return best + GOAL * (first - best)
 
 
-def map_settings(job: Job, over: list[Range], side: int, shrunk: bool) -> Sweep:
+def map_settings(runner: RuleRunner, over: list[Range], side: int, *, shrunk: bool) -> Sweep:
     def spread(count: int) -> tuple[list[Floats], dict[str, Floats]]:
         ticks = [(np.geomspace if r.log else np.linspace)(r.low, r.high, count) for r in over]
-        short = [np.array([float(f"{value:.4g}") for value in values]) for values in ticks]  # to read in a box
+        short = [np.array([rounded(value, 4) for value in values]) for values in ticks]  # to read in a box
         ticks = [a if len(set(a)) == count else b for a, b in zip(short, ticks, strict=True)]
         indices = lattice((0, count - 1) * len(over), count)[1].round().astype(int).T
         return ticks, {r.name: values[i] for r, values, i in zip(over, ticks, indices, strict=True)}
 
-    goal = goal_for([job], [try_settings(job, spread(min(side, 32))[1], None)])
+    goal = goal_for([runner], [try_settings(runner, spread(min(side, 32))[1], None)])
     ticks, settings = spread(side)
-    trials = try_settings(job, settings, goal)
+    trials = try_settings(runner, settings, goal)
     loss, steps = trials.loss.reshape(-1, side), trials.steps.reshape(-1, side)
     diverged = trials.diverged.view(np.int8).reshape(-1, side)
-    return Sweep(over, ticks[0], ticks[1] if len(over) > 1 else None, loss, steps, diverged, goal, shrunk)
+    return Sweep(
+        over=over,
+        x=ticks[0],
+        y=ticks[1] if len(over) > 1 else None,
+        loss=loss,
+        steps=steps,
+        diverged=diverged,
+        goal=goal,
+        shrunk=shrunk,
+    )

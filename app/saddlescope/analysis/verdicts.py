@@ -1,30 +1,40 @@
 """Why a run stopped where it did, with the evidence."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from saddlescope.analysis.motion import Motion, length, lengths
-from saddlescope.arrays import Floats
-from saddlescope.critical.bounds import UNDERFLOW, Bounds
-from saddlescope.critical.convex import lowest_point
-from saddlescope.critical.local import find_roots, kind_of
+from saddlescope.analysis.plateaus import on_plateau
+from saddlescope.arrays import Floats, rounded
+from saddlescope.critical.local import find_roots, kind_of, kinked_minimum
 from saddlescope.critical.results import Kind
-from saddlescope.critical.rings import read_ring
-from saddlescope.formula.reader import read_formula
-from saddlescope.optimize.job import DIVERGED, FARTHEST, UNDEFINED, Job
-from saddlescope.optimize.optimizers import BY_RULE, OPTIMIZERS
-from saddlescope.optimize.runs import Track, follow
-from saddlescope.surfaces.jets import jet, newton
-from saddlescope.surfaces.surface import Surface, tape_of
+from saddlescope.optimize.trajectory import FARTHEST, Runner, Stability, Status, Trajectory
+from saddlescope.surfaces.objective import Objective
 from saddlescope.text import Message
 
 Name = Literal["minimum", "saddle", "maximum", "plateau", "oscillating", "moving", "undefined", "diverged"]
+
 SETTLED = 1e-3
-"""A run has settled when it stays this near a critical point, as a share of the ground it covered."""
+"""A run has settled when it stays this near a critical point, as a share of the span that it covered."""
+_FINDING_ERROR = 1e-6
+"""A coordinate below this share of the run's extent is only the error of finding the point."""
+_ROUNDING = 1e-12
+"""Places closer than this share of their distance from the origin can't be told apart."""
+_AT_REST = 1e-10
+"""A step below this share of the span is no step."""
+_RING = 0.01
+"""The radius on which a degenerate point is classed, as a share of the run's scale."""
 _EXTRA_WORK = 3e8
+"""What a verdict may spend on running again."""
+_SAFE_PRODUCT = 0.3
+"""A rate times the largest curvature at which gradient descent is well inside its limit of 2."""
+_RUNAWAY = 100
+"""Without a look ahead, steps that have grown by this factor count as divergence."""
+_SHOWN_DIGITS = 2
+"""Of a distance or slope in a sentence."""
 
 
 @dataclass(frozen=True)
@@ -37,115 +47,103 @@ class Verdict:
 
 
 class Target(NamedTuple):
+    """The critical point that a run is at, or heads for."""
+
     place: Floats
     kind: Kind
     curvature: float | None
     """The largest eigenvalue, at a minimum that has one."""
 
     def words(self, motion: Motion) -> dict[str, object]:
-        """Four digits, and zero for what is only the error of finding it."""
-        noise = 1e-6 * np.ptp(motion.points, axis=1) + 1e-12 * motion.span
-        place = tuple(0.0 if abs(x) <= least else float(f"{x:.4g}") for x, least in zip(self.place, noise, strict=True))
+        """The values for a sentence that names it."""
+        errors = _FINDING_ERROR * np.ptp(motion.points, axis=1) + _ROUNDING * motion.span
+        place = tuple(0.0 if abs(x) <= error else rounded(x, 4) for x, error in zip(self.place, errors, strict=True))
         return {"kind": Message(f"kind.{self.kind}"), "place": place}
 
 
 def _rough(value: float) -> float:
-    return float(f"{value:.2g}")
+    return rounded(value, _SHOWN_DIGITS)
 
 
-def _target(surface: Surface, point: Floats, scale: float) -> Target | None:
-    roots = find_roots(surface, point[None], scale)
-    kind = kind_of(surface, roots, 0, 0.01 * scale) if roots.converged[0] else None
+def _target(objective: Objective, point: Floats, scale: float) -> Target | None:
+    """The critical point to which Newton's method leads from `point`."""
+    roots = find_roots(objective, point[None], scale)
+    kind = kind_of(objective, roots, 0, _RING * scale) if roots.converged[0] else None
+    if kind is None:
+        return None
     top = float(roots.at.eigenvalues[0, -1])
-    curvature = top if kind == "minimum" and roots.steady[0, -1] and top > 0 else None
-    return Target(roots.at.point[0], kind, curvature) if kind else None
+    curved = kind == "minimum" and roots.steady[0, -1] and top > 0
+    return Target(roots.at.point[0], kind, top if curved else None)
 
 
-def _kink(surface: Surface, motion: Motion, scale: float) -> Target | None:
-    """Newton's method can't find a kink, but a ring around the run's last steps shows one."""
-    radii = np.full(surface.dimension, 2 * motion.tail_span + 1e-6 * scale)
+def _kink(objective: Objective, motion: Motion, scale: float) -> Target | None:
+    """A minimum without a derivative, among the run's last steps."""
     centre = motion.tail.min(axis=1) / 2 + motion.tail.max(axis=1) / 2
-    if not surface.landscape.may_kink or read_ring(Bounds(surface), centre, radii).kind != "minimum":
+    place = kinked_minimum(objective, centre, radius=2 * motion.tail_span + _FINDING_ERROR * scale)
+    return None if place is None else Target(place, "minimum", None)
+
+
+def _lr_limit(stability: Stability | None, target: Target | None) -> float | None:
+    if stability is None or target is None or target.curvature is None:
         return None
-    return Target(lowest_point(surface, centre, radii, 60), "minimum", None)
+    return stability.product / target.curvature
 
 
-def _lr_limit(job: Job, target: Target | None) -> float | None:
-    optimizer = BY_RULE.get(job.rule)
-    if not (optimizer and optimizer.stable and target and target.curvature) or job.schedule or job.clip or job.batch:
-        return None
-    product = tape_of(read_formula(optimizer.stable, ("beta",)).graph).values(job.params)[0]
-    return float(product / target.curvature) if 0 <= job.params.get("beta", 0) < 1 else None
-
-
-def _downhill_minimum(job: Job, scale: float) -> Target | None:
+def _downhill_minimum(trajectory: Trajectory, objective: Objective, runner: Runner) -> Target | None:
     """The minimum that a run would have reached with a safe learning rate."""
-    target = _target(job.surface, np.array(job.start), scale)
-    steepest = abs(jet(job.surface, [job.start]).eigenvalues).max()
-    if not 0 < steepest < np.inf:
-        return target
-    safe = Job(job.surface, OPTIMIZERS["gd"].rule, {"lr": 0.3 / float(steepest)}, job.start, 1_000)
-    if safe.path_work > _EXTRA_WORK / 10:
-        return target
-    return _target(job.surface, follow(safe).points[:, -1], scale) or target
+    start = trajectory.points[:, 0]
+    first_step = length(trajectory.points[:, min(1, trajectory.last_step)] - start)
+    scale = min(first_step, 1e3 * length(start)) or 1.0  # the first step may already be huge
+    nearest = _target(objective, start, scale)
+    steepest = float(abs(objective.jet(start).eigenvalues).max())
+    safe = runner.descent(rate=_SAFE_PRODUCT / steepest, steps=1_000) if 0 < steepest < math.inf else None
+    if safe is None or safe.work > _EXTRA_WORK / 10:
+        return nearest
+    return _target(objective, safe.run().points[:, -1], scale) or nearest
 
 
-def _keeps_growing(track: Track, growth: float) -> bool:
-    """A run that leaves a saddle or a plateau grows geometrically too, but only for a while: look ahead."""
-    longer = replace(track.job, steps=10 * track.job.steps + 2_000)
-    if longer.schedule or longer.path_work > _EXTRA_WORK:
-        moves = lengths(np.diff(track.points))
-        return bool(moves[-2:].max() > 100 * moves[: len(moves) // 4 + 1].max())
-    ahead = follow(longer, 2)
+def _keeps_growing(trajectory: Trajectory, growth: float, runner: Runner | None) -> bool:
+    """A run that leaves a saddle or a plateau grows geometrically too, but only for a while, and downhill."""
+    steps = 10 * trajectory.last_step + 2_000
+    longer = runner.lengthened(steps) if runner else None
+    if longer is None or longer.work > _EXTRA_WORK:
+        moves = lengths(np.diff(trajectory.points))
+        ran_away = moves[-2:].max() > _RUNAWAY * moves[: len(moves) // 4 + 1].max()
+        climbs = trajectory.loss[-1] > trajectory.loss[:-1].max()
+        return bool(ran_away or climbs)
+    ahead = longer.run(loss_points=2)
     steady = growth**0.9 < Motion(ahead.points).growth() < growth**1.1
-    return ahead.status == DIVERGED or (steady and longer.steps * math.log(growth) > 1)
+    return ahead.status == Status.DIVERGED or (steady and steps * math.log(growth) > 1)
 
 
-def _diverged(track: Track, growth: float) -> Verdict:
-    job, last = track.job, track.points.shape[1] - 1
-    first_step = length(track.points[:, min(1, last)] - job.start)
-    scale = min(first_step, 1e3 * length(np.array(job.start))) or 1.0
-    limit = _lr_limit(job, _downhill_minimum(job, scale)) if job.rule in BY_RULE and BY_RULE[job.rule].stable else None
-    if limit and job.params["lr"] > limit:
-        key = "diverged_gd" if job.rule == OPTIMIZERS["gd"].rule else "diverged_limit"
-        reason = Message(f"verdict.{key}", lr=job.params["lr"], limit=limit)
+def _diverged(trajectory: Trajectory, objective: Objective, runner: Runner | None, growth: float) -> Verdict:
+    stability = runner.stability if runner else None
+    limit = _lr_limit(stability, _downhill_minimum(trajectory, objective, runner)) if runner and stability else None
+    if stability and limit and stability.rate > limit:
+        key = "diverged_gd" if stability.product == 2 else "diverged_limit"
+        reason = Message(f"verdict.{key}", lr=stability.rate, limit=limit)
     elif growth:
         reason = Message("verdict.diverged_growing", factor=growth)
-    elif abs(track.points[:, -1]).max() > FARTHEST or not np.isfinite(track.loss[-1]):
-        reason = Message("verdict.diverged_overflow", step=last)
+    elif abs(trajectory.points[:, -1]).max() > FARTHEST or not np.isfinite(objective.loss(trajectory.points[:, -1])):
+        reason = Message("verdict.diverged_overflow", step=trajectory.last_step)
     else:
-        reason = Message("verdict.diverged_nan", step=last + 1)
-    return Verdict("diverged", reason, None, limit)
+        reason = Message("verdict.diverged_nan", step=trajectory.last_step + 1)
+    return Verdict("diverged", reason, lr_limit=limit)
 
 
-def _on_plateau(surface: Surface, motion: Motion, heading: bool, slope_ratio: float) -> bool:
-    """Stalled, on ground whose slope dies away like an exponential: a small learning rate alone isn't that."""
-    end = motion.points[:, -1]
-    here = jet(surface, end)
-    slope, reach = length(here.gradient[0]), float(here.step[0])
-    if slope < UNDERFLOW:
-        return motion.last_step <= SETTLED * motion.span
-    if not motion.tail_span < 0.35 * reach < np.inf:
-        return False
-    angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
-    circle = np.array([np.cos(angles), np.sin(angles)]).T[:, : len(end)]
-    distances = np.repeat([3 * reach, 6 * reach, 12 * reach], len(circle))
-    around = jet(surface, end + distances[:, None] * np.tile(circle, (3, 1)))
-    expected = slope + abs(here.eigenvalues).max() * distances
-    if ((lengths(around.gradient.T) > 30 * expected) & (around.loss < here.loss)).any():
-        return True  # lower down, it is far steeper than the curvature here suggests
-    further = newton(surface, end, 12)
-    fades = length(further.gradient[0]) < 1e-3 * slope and further.step[0] > 0.1 * reach
-    return not heading and bool(fades) and (slope_ratio < 0.05 or motion.span < reach)
+def _settled_at(motion: Motion, target: Target, swinging: bool) -> int | None:
+    """The step from which the run stays at the target, or None if it has not settled there.
 
-
-def _settled_at(motion: Motion, target: Target, tolerance: float, swinging: bool) -> int | None:
-    """Being near is not enough: a long first fall makes anything near. It must be closing the gap."""
+    After a long first fall the span is large, and so is the tolerance. So a run must either be on the target,
+    or be within the tolerance and still move fast enough to close the gap.
+    """
+    tolerance = SETTLED * motion.span + _ROUNDING * length(motion.points[:, -1]) + 1 / FARTHEST
     distances = motion.distances(target.place)
-    gap, leaving = distances[-1], distances[-1] > distances[-motion.tail.shape[1] : -1].max(initial=-1.0)
-    exact = gap <= 1e-5 * tolerance + 1e-12 * length(target.place) and not swinging
-    closing = gap <= 10 * motion.tail_span and not (leaving and target.kind != "minimum")
-    if not (exact or (closing and distances[-3:].max() <= tolerance)):
+    gap = distances[-1]
+    on_it = not swinging and gap <= 1e-5 * tolerance + _ROUNDING * length(target.place)
+    leaving = target.kind != "minimum" and gap > distances[-motion.tail.shape[1] : -1].max(initial=-1.0)
+    closing = not leaving and gap <= 10 * motion.tail_span and distances[-3:].max() <= tolerance
+    if not (on_it or closing):
         return None
     outside = np.flatnonzero(distances > tolerance)
     return int(outside[-1]) + 1 if len(outside) else 0
@@ -160,43 +158,57 @@ def _swinging(motion: Motion, target: Target | None, slope: float) -> Message:
 
 
 def _moving(motion: Motion, target: Target | None, slope: float) -> Message:
-    if motion.last_step <= 1e-10 * motion.span and motion.points.shape[1] > 1:
+    if motion.last_move <= _AT_REST * motion.span and motion.points.shape[1] > 1:
         return Message("verdict.held", slope=_rough(slope))
     if target:
-        first, gap = lengths(motion.tail[:, [0, -1]] - target.place[:, None])
         # Newton's method may jump anywhere: name a point only if the run is beside it or heads for it.
-        if gap < 0.2 * motion.span or (target.kind == "minimum" and first - gap > 0.1 * motion.tail_span):
+        earlier_gap, gap = lengths(motion.tail[:, [0, -1]] - target.place[:, None])
+        beside = gap < 0.2 * motion.span
+        heading = target.kind == "minimum" and earlier_gap - gap > 0.1 * motion.tail_span
+        if beside or heading:
             key = "approaching" if target.kind == "minimum" else "passing"
             return Message(f"verdict.{key}", gap=_rough(gap), **target.words(motion))
-    return Message("verdict.moving", step=_rough(motion.last_step), slope=_rough(slope))
+    return Message("verdict.moving", step=_rough(motion.last_move), slope=_rough(slope))
 
 
-def judge(track: Track) -> Verdict:
-    job, motion = track.job, Motion(track.points)
-    surface, end, slope = job.surface, track.points[:, -1], float(track.grad_norm[-1])
-    if track.status == UNDEFINED:
-        step = track.points.shape[1] - 1
-        return Verdict("undefined", Message("verdict.undefined" if step else "verdict.undefined_start", step=step))
-    if track.status == DIVERGED:
-        return _diverged(track, 0.0)
+def _scale(motion: Motion) -> float:
+    """The length by which nearness is judged: the run's span, unless it has hardly moved."""
+    distance = length(motion.points[:, -1])
+    return motion.span if motion.span > _FINDING_ERROR * distance else max(distance, 1.0) / 100
+
+
+def judge(trajectory: Trajectory, objective: Objective, runner: Runner | None = None) -> Verdict:
+    """How a trajectory on an objective ended, in any number of parameters.
+
+    With the `runner` that made it, a doubtful divergence is settled by running longer, and a verdict gets the
+    stability limit where the runner knows one.
+    """
+    if trajectory.status == Status.UNDEFINED:
+        key = "undefined" if trajectory.last_step else "undefined_start"
+        return Verdict("undefined", Message(f"verdict.{key}", step=trajectory.last_step))
+    if trajectory.status == Status.DIVERGED:
+        return _diverged(trajectory, objective, runner, growth=0.0)
+
+    motion = Motion(trajectory.points)
     lively = motion.tail_span > SETTLED * motion.span
     growth = motion.growth() if lively else 0.0
-    if growth and _keeps_growing(track, growth):
-        return _diverged(track, growth)
-    scale = motion.span if motion.span > 1e-6 * length(end) else max(length(end), 1.0) * 1e-2
-    swinging = lively and motion.oscillates()
-    target = _target(surface, motion.tail.mean(axis=1) if swinging else end, scale)
+    if growth and _keeps_growing(trajectory, growth, runner):
+        return _diverged(trajectory, objective, runner, growth)
+
+    swinging, scale = lively and motion.oscillates(), _scale(motion)
+    target = _target(objective, motion.tail.mean(axis=1) if swinging else trajectory.points[:, -1], scale)
     if target is None and (swinging or not lively):
-        target = _kink(surface, motion, scale)
-    limit, tolerance = _lr_limit(job, target), SETTLED * motion.span + 1e-12 * length(end) + 1e-100
-    arrival = _settled_at(motion, target, tolerance, swinging) if target else None
-    if target and target.kind != "unknown" and arrival is not None:
-        key = "verdict.settled" if arrival > 1 else f"verdict.settled_{arrival}"
-        return Verdict(target.kind, Message(key, steps=arrival, **target.words(motion)), arrival, limit)
+        target = _kink(objective, motion, scale)
+    limit = _lr_limit(runner.stability if runner else None, target)
+    if target and target.kind != "unknown" and (arrival := _settled_at(motion, target, swinging)) is not None:
+        key = "settled" if arrival > 1 else f"settled_{arrival}"
+        reason = Message(f"verdict.{key}", steps=arrival, **target.words(motion))
+        return Verdict(target.kind, reason, settled_at=arrival, lr_limit=limit)
+
+    slope = float(trajectory.grad_norm[-1])
     if swinging:
-        return Verdict("oscillating", _swinging(motion, target, slope), None, limit)
-    with np.errstate(all="ignore"):
-        stalled = _on_plateau(surface, motion, target is not None, slope / (float(track.grad_norm.max()) or 1.0))
-    if stalled:
+        return Verdict("oscillating", _swinging(motion, target, slope), lr_limit=limit)
+    slope_left = slope / (float(trajectory.grad_norm.max()) or 1.0)
+    if on_plateau(objective, motion, stopped=SETTLED, has_target=target is not None, slope_left=slope_left):
         return Verdict("plateau", Message("verdict.plateau" if slope else "verdict.flat", slope=_rough(slope)))
-    return Verdict("moving", _moving(motion, target, slope), None, limit)
+    return Verdict("moving", _moving(motion, target, slope), lr_limit=limit)

@@ -3,12 +3,12 @@
 import base64
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
-from saddlescope.api.lessons import LESSONS
 from saddlescope.api.operations import operation
+from saddlescope.arrays import Finite
+from saddlescope.lessons import LESSONS
 from saddlescope.optimize.optimizers import OPTIMIZERS, SCHEDULES
 from saddlescope.scene import Scene
 from saddlescope.surfaces.datasets import DATA_SETS
@@ -19,45 +19,75 @@ from saddlescope.surfaces.losses import LOSSES, MODELS
 from saddlescope.text import Message
 
 THUMBNAIL = 72
-Items = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
+class Named:
+    name: str
+    title: Message
+
+
+@dataclass(frozen=True)
+class Explained(Named):
+    about: Message
+
+
+@dataclass(frozen=True)
+class NamedFormula(Named):
+    formula: str
+
+
+@dataclass(frozen=True)
+class NamedSurface(Explained):
+    group: str
+    formula: str
+
+
+@dataclass(frozen=True)
+class NamedOptimizer(Explained):
+    rule: str
+    params: dict[str, Finite]
+    paper: str
+
+
+@dataclass(frozen=True)
+class NamedLesson(Explained):
+    pages: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Catalog:
-    surfaces: Items
-    optimizers: Items
-    lessons: Items
-    data_sets: Items
-    models: Items
-    losses: Items
-    schedules: Items
+    surfaces: list[NamedSurface]
+    optimizers: list[NamedOptimizer]
+    lessons: list[NamedLesson]
+    data_sets: list[Explained]
+    models: list[NamedFormula]
+    losses: list[Named]
+    schedules: list[NamedFormula]
 
 
-def _words(kind: str, name: str) -> dict[str, Any]:
-    return {"name": name, "title": Message(f"{kind}.{name}.title"), "about": Message(f"{kind}.{name}.about")}
+def _words(kind: str, name: str) -> tuple[str, Message, Message]:
+    return name, Message(f"{kind}.{name}.title"), Message(f"{kind}.{name}.about")
 
 
 @operation("catalog")
 def catalog() -> Catalog:
     """The gallery, the optimizers with their rules, the lessons, and the parts of data scenes."""
     return Catalog(
-        [_words("surface", name) | {"group": e.group, "formula": e.formula} for name, e in GALLERY.items()],
-        [
-            _words("optimizer", name) | {"rule": o.rule, "params": o.params, "paper": o.paper}
+        surfaces=[NamedSurface(*_words("surface", name), e.group, e.formula) for name, e in GALLERY.items()],
+        optimizers=[
+            NamedOptimizer(*_words("optimizer", name), o.rule, dict(o.params), o.paper)
             for name, o in OPTIMIZERS.items()
         ],
-        [_words("lesson", name) | {"pages": len(pages)} for name, pages in LESSONS.items()],
-        [_words("set", name) for name in DATA_SETS],
-        [{"name": name, "title": Message(f"model.{name}"), "formula": formula} for name, formula in MODELS.items()],
-        [{"name": name, "title": Message(f"loss.{name}")} for name in LOSSES],
-        [
-            {"name": name, "title": Message(f"schedule.{name}"), "formula": formula}
-            for name, formula in SCHEDULES.items()
-        ],
+        lessons=[NamedLesson(*_words("lesson", name), len(pages)) for name, pages in LESSONS.items()],
+        data_sets=[Explained(*_words("set", name)) for name in DATA_SETS],
+        models=[NamedFormula(name, Message(f"model.{name}"), formula) for name, formula in MODELS.items()],
+        losses=[Named(name, Message(f"loss.{name}")) for name in LOSSES],
+        schedules=[NamedFormula(name, Message(f"schedule.{name}"), formula) for name, formula in SCHEDULES.items()],
     )
 
 
-@operation("thumbnails", lane="search")
+@operation("thumbnails", queue="search")
 @cache
 def thumbnails() -> dict[str, str]:
     """For each gallery surface a square of heights from 0 to 255, row by row, in base64."""

@@ -9,18 +9,18 @@ from pydantic import Field
 from saddlescope import limits
 from saddlescope.analysis.batches import Comparison, compare_sizes, per_row, row_gradients, rows_of_step
 from saddlescope.api.operations import StepNumber, operation
-from saddlescope.arrays import FloatRows, Floats, Integers
+from saddlescope.arrays import Finite, FiniteFloats, FloatRows, Floats, Integers
 from saddlescope.critical.convex import lowest_point
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node, apply
-from saddlescope.optimize.runs import record
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place, RunIndex
 from saddlescope.surfaces import datasets
-from saddlescope.surfaces.grids import point_work, shaded_grid
-from saddlescope.surfaces.jets import jet
+from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.grids import shaded_grid
 from saddlescope.surfaces.losses import LOSSES, prediction, row_loss
-from saddlescope.surfaces.surface import Rows, Surface, sides, within
+from saddlescope.surfaces.rows import Rows
+from saddlescope.surfaces.surface import sides, within
 
 SHOWN_ROWS = 400
 LISTED_ROWS = 200
@@ -30,11 +30,11 @@ LISTED_ROWS = 200
 class Summary:
     rows: int
     sha256: str
-    x: Floats
-    y: Floats
+    x: FiniteFloats
+    y: FiniteFloats
     """Evenly spread rows, before any standardising."""
-    mean: float
-    deviation: float
+    mean: Finite
+    deviation: Finite
     """Of the raw x."""
     condition: float | None
     standardized_condition: float | None
@@ -52,8 +52,8 @@ class Batch:
     size: int
     epoch: int
     rows: Integers
-    x: Floats
-    y: Floats
+    x: FiniteFloats
+    y: FiniteFloats
     prediction: Floats
     gradients: FloatRows
     """For each axis, each listed row's share of the batch's gradient."""
@@ -61,7 +61,9 @@ class Batch:
     gradient: Floats
     levels: FloatRows | None
     """The batch's own surface over the view, as level indices; with one parameter, as losses."""
-    minimum: Floats | None
+    minimum: FiniteFloats | None
+    minimum_loss: float | None
+    """Of the batch's own surface, where that is convex and its minimum is in the view."""
 
 
 def _rows(scene: Scene) -> Rows:
@@ -71,15 +73,15 @@ def _rows(scene: Scene) -> Rows:
 
 
 def _output(scene: Scene) -> Node:
-    model = prediction(scene.formula.graph)
+    model = prediction(scene.source.formula.graph)
     return apply("sigmoid", model) if scene.loss == "cross_entropy" else model
 
 
 def _row_loss(scene: Scene) -> Node:
-    return row_loss(scene.formula.graph, scene.loss or "mse")
+    return row_loss(scene.source.formula.graph, scene.loss or "mse")
 
 
-def _lowest(scene: Scene, surface: Surface, reach: float) -> Floats:
+def _lowest(scene: Scene, surface: FormulaSurface, reach: float) -> Floats:
     return lowest_point(surface, np.array(scene.view[::2]) + sides(scene.view) / 2, reach * sides(scene.view))
 
 
@@ -88,11 +90,11 @@ def _condition(scene: Scene, rows: Rows) -> float | None:
         return None
     surface = replace(scene.surface, rows=rows)
     place = scene.start if scene.loss in ("mse", "half_mse", "sse") else _lowest(scene, surface, 1e4)
-    values = jet(surface, np.array(place)).eigenvalues[0]
+    values = surface.jet(np.array(place)).eigenvalues[0]
     return float(values[-1] / values[0]) if values[0] > 1e-15 * values[-1] else None
 
 
-@operation("data", lane="search")
+@operation("data", queue="search")
 def summary(scene: Scene) -> Summary:
     """The rows to draw, and the condition number with and without standardising."""
     rows = _rows(scene)
@@ -100,7 +102,14 @@ def summary(scene: Scene) -> Summary:
     shown, deviation = slice(None, None, -(-len(rows) // SHOWN_ROWS)), float(raw.x.std())
     after = _condition(scene, datasets.standardized(raw)) if deviation > 0 else None
     return Summary(
-        len(rows), raw.sha256, raw.x[shown], raw.y[shown], float(raw.x.mean()), deviation, _condition(scene, raw), after
+        rows=len(rows),
+        sha256=raw.sha256,
+        x=raw.x[shown],
+        y=raw.y[shown],
+        mean=float(raw.x.mean()),
+        deviation=deviation,
+        condition=_condition(scene, raw),
+        standardized_condition=after,
     )
 
 
@@ -123,38 +132,49 @@ def fit(
 @operation("batch")
 def batch(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Batch:
     """The rows of one update, each with its share of the gradient, and that batch's own surface."""
-    rows, job = _rows(scene), scene.job(run)
-    limits.check_work(2 * job.path_work * step / (scene.steps + 1))
-    place = record(job, job.surface.landscape.position, step - 1, step)[0] if step <= scene.steps else np.empty(0)
+    rows, runner = _rows(scene), scene.rule_runner(run)
+    limits.check_work(2 * runner.work * step / (scene.steps + 1))
+    place = runner.record(runner.surface.landscape.position, step - 1, step)[0] if step <= scene.steps else np.empty(0)
     if not place.size:
         raise InputError("no_such_step", field="step", step=step)
-    used = rows_of_step(job, step, rows)
-    own = replace(job.surface, rows=Rows.of(rows.x[used], rows.y[used])) if job.batch else job.surface
+    used = rows_of_step(runner, step, rows)
+    own = replace(runner.surface, rows=Rows.of(rows.x[used], rows.y[used])) if runner.batch else runner.surface
     point, listed = tuple(place[:, 0]), used[:LISTED_ROWS]
     roots = [_output(scene), *row_gradients(own, _row_loss(scene))]
     values = per_row(own, roots, point, rows.x[listed], rows.y[listed])
     shares = values[1:] / (len(used) if LOSSES[scene.loss or "mse"].mean else 1)
-    gradient = jet(own, [point]).gradient[0]
+    gradient = own.jet([point]).gradient[0]
     levels = minimum = None
-    if job.batch:
+    if runner.batch:
         grid, scale = shaded_grid(
-            own, scene.view, int(np.clip(np.sqrt(1e8 / point_work(own)), 8, 72)) if len(point) > 1 else 200
+            own, scene.view, int(np.clip(np.sqrt(1e8 / own.point_work), 8, 72)) if len(point) > 1 else 200
         )
         levels = np.round(scale.index(grid.loss), 3) if len(point) > 1 else grid.loss
         lowest = _lowest(scene, own, 1.0) if scene.surface.convex and len(used) >= len(point) else None
         minimum = lowest if lowest is not None and within(scene.view, lowest) else None
     with np.errstate(all="ignore"):
         unlisted = gradient - shares.sum(axis=1)
-    epoch = (step - 1) // job.updates_per_epoch + 1
+    epoch = (step - 1) // runner.updates_per_epoch + 1
     return Batch(
-        len(used), epoch, listed, rows.x[listed], rows.y[listed], values[0], shares, unlisted, gradient, levels, minimum
+        size=len(used),
+        epoch=epoch,
+        rows=listed,
+        x=rows.x[listed],
+        y=rows.y[listed],
+        prediction=values[0],
+        gradients=shares,
+        unlisted=unlisted,
+        gradient=gradient,
+        levels=levels,
+        minimum=minimum,
+        minimum_loss=None if minimum is None else own.loss(minimum),
     )
 
 
-@operation("batch-sizes", lane="heavy")
+@operation("batch-sizes", queue="heavy")
 def batch_sizes(
     scene: Scene, *, run: RunIndex = 0, epochs: Annotated[int | None, Field(ge=1, le=1_000)] = None
 ) -> Comparison:
     """A run at batch sizes from 1 to all rows: time, noise, and loss on training and held-out rows."""
-    logit = prediction(scene.formula.graph) if scene.loss == "cross_entropy" else None
-    return compare_sizes(scene.job(run), _rows(scene), _row_loss(scene), logit, epochs)
+    logit = prediction(scene.source.formula.graph) if scene.loss == "cross_entropy" else None
+    return compare_sizes(scene.rule_runner(run), _rows(scene), _row_loss(scene), logit, epochs)

@@ -1,95 +1,107 @@
 """A scene in words and typeset mathematics, for someone who is still editing it."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from saddlescope.analysis.steps import variables
 from saddlescope.api.operations import operation
-from saddlescope.arrays import Floats
+from saddlescope.arrays import FiniteFloats
 from saddlescope.errors import blame
 from saddlescope.formula.typeset import name_markup, typeset
-from saddlescope.link import to_link
-from saddlescope.optimize.job import Job, schedule_factors
-from saddlescope.optimize.optimizers import OPTIMIZERS
+from saddlescope.optimize.feeds import schedule_factors
+from saddlescope.optimize.hyperparameters import Hyperparameter, on_surface
+from saddlescope.optimize.recognition import recognise
+from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule, read_schedule
 from saddlescope.plots.style import run_colors, run_titles
-from saddlescope.scene import Scene
+from saddlescope.scene import Recorded, Scene, Spec, resolve
 from saddlescope.surfaces.losses import LOSSES, PREDICTION, row_formula
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RunText:
+    """A recorded run has only a title and a colour."""
+
     title: str
     color: int
-    rule: str
-    lines: list[str]
-    variables: list[str]
-    updates_per_epoch: int
-    schedule: str | None
-    factors: Floats | None
+    rule: str | None = None
+    optimizer: str | None = None
+    """The built-in one that the rule is."""
+    lines: list[str] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)
+    hyperparameters: tuple[Hyperparameter, ...] = ()
+    updates_per_epoch: int = 1
+    schedule: str | None = None
+    factors: FiniteFloats | None = None
     """The schedule at evenly spaced steps."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Description:
-    scene: dict[str, Any]
-    """With every default, but without the columns that were sent."""
+    scene: Scene
+    """Without the columns that were sent: a recorded run has only its digest."""
     text: str
     formula: str
     loss: str | None
     names: dict[str, str]
     """MathML for every axis, constant, parameter and variable."""
-    rates: dict[str, float]
     runs: list[RunText]
     sha256: str | None
+    """The digest of the data's rows."""
 
 
-@dataclass(frozen=True)
-class Link:
-    link: str
-
-
-def _run_text(job: Job, title: str, color: int) -> RunText:
-    lines = [typeset(line.typed, line.name) for line in read_rule(job.rule).lines]
-    last = max(1, job.steps)
-    factors = schedule_factors(job.schedule, np.linspace(1, last, 100).round(), last) if job.schedule else None
-    schedule = typeset(read_schedule(job.schedule).typed) if job.schedule else None
-    return RunText(
-        title, color, job.rule, lines, list(variables(job.recurrence)), job.updates_per_epoch, schedule, factors
+def _with_rule(text: RunText, runner: RuleRunner, rates: tuple[float, ...]) -> RunText:
+    known, schedule, last = recognise(runner.rule), runner.schedule, max(1, runner.steps)
+    return replace(
+        text,
+        rule=runner.rule,
+        optimizer=known.optimizer.name if known else None,
+        lines=[typeset(line.typed, line.name) for line in read_rule(runner.rule).lines],
+        variables=list(variables(runner.recurrence)),
+        hyperparameters=on_surface(runner.rule, rates),
+        updates_per_epoch=runner.updates_per_epoch,
+        schedule=typeset(read_schedule(schedule).typed) if schedule else None,
+        factors=schedule_factors(schedule, np.linspace(1, last, 100).round(), last) if schedule else None,
     )
+
+
+def _without_columns(scene: Scene) -> Scene:
+    runs = [
+        run.replaced(recorded=Recorded(sha256=run.recorded.digest())) if run.recorded else run for run in scene.runs
+    ]
+    return scene.replaced(runs=tuple(runs), data=scene.data and scene.data.replaced(x=None, y=None))
 
 
 def _loss_markup(scene: Scene) -> str | None:
     if not scene.loss:
         return None
-    mean = "<mfrac><mn>1</mn><mi>n</mi></mfrac>" * LOSSES[scene.loss].mean
+    mean = "<mfrac><mn>1</mn><mi>n</mi></mfrac>" if LOSSES[scene.loss].mean else ""
     row = row_formula(scene.loss).typed
     opening, closing = ('<mo stretchy="false">(</mo>', "<math><mo>)</mo></math>") if row.op == "add" else ("", "")
     head = f'<math displaystyle="true"><mi>L</mi><mo>=</mo>{mean}<mo largeop="false">∑</mo>{opening}</math>'
     return head + typeset(row) + closing
 
 
-@operation("describe", forgiving=True)
-def describe(scene: Scene) -> Description:
-    """The completed scene and its mathematics as MathML. New names get values, and unused ones are dropped."""
+@operation("describe")
+def describe(spec: Spec) -> Description:
+    """The scene and its mathematics as MathML. New names get values, unused ones are dropped, and rates suggested."""
+    scene = resolve(spec, forgiving=True, suggest_rates=True)
     runs = []
-    for i, parts in enumerate(zip(scene.jobs(), run_titles(scene), run_colors(scene), strict=True)):
+    for i, (runner, title, color) in enumerate(zip(scene.runners(), run_titles(scene), run_colors(scene), strict=True)):
+        text = RunText(title=title, color=color)
         with blame(f"runs.{i}"):
-            runs.append(_run_text(*parts))
+            runs.append(_with_rule(text, runner, scene.rates()) if isinstance(runner, RuleRunner) else text)
     names = {*scene.axes, *scene.constants, *(name for run in scene.runs for name in run.params)}
     names |= {name for run in runs for name in run.variables if not name.startswith("@")}
-    rates = scene.rates()
     return Description(
-        scene.model_dump(exclude={"data": {"x", "y"}}),
-        scene.text,
-        typeset(scene.formula.typed, PREDICTION if scene.data else "L"),
-        _loss_markup(scene),
-        {name: name_markup(name) for name in names},
-        {name: optimizer.suggested_rate(rates) for name, optimizer in OPTIMIZERS.items()},
-        runs,
-        scene.data.raw.sha256 if scene.data else None,
+        scene=_without_columns(scene),
+        text=scene.source.text,
+        formula=typeset(scene.source.formula.typed, PREDICTION if scene.data else "L"),
+        loss=_loss_markup(scene),
+        names={name: name_markup(name) for name in sorted(names)},
+        runs=runs,
+        sha256=scene.data.raw.sha256 if scene.data else None,
     )
 
 
@@ -97,9 +109,3 @@ def describe(scene: Scene) -> Description:
 def complete(scene: Scene) -> Scene:
     """A scene file, checked, with every default filled in."""
     return scene
-
-
-@operation("link")
-def link(scene: Scene) -> Link:
-    """A relative link that holds the whole scene."""
-    return Link(to_link(scene))

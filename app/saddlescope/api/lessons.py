@@ -1,34 +1,31 @@
-"""Lessons, read from `lessons.toml`. Every number in their text is computed from the page's own scene."""
+"""Lessons. Every number in their text is computed from the page's own scene."""
 
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from saddlescope.api import data, steps
 from saddlescope.api.operations import operation
-from saddlescope.api.paths import sent_paths
+from saddlescope.api.paths import paths_reply
 from saddlescope.api.points import critical_points, probe
+from saddlescope.arrays import rounded
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import names_in
 from saddlescope.formula.reader import read_formula
-from saddlescope.link import from_link, to_link
+from saddlescope.lessons import LESSONS, lesson_entry
+from saddlescope.link import read_link
 from saddlescope.scene import Scene
-from saddlescope.surfaces.surface import tape_of
+from saddlescope.surfaces.formula_surface import tape_of
 from saddlescope.text import Message
-
-LESSONS: dict[str, list[dict[str, Any]]] = tomllib.loads(
-    (Path(__file__).parents[1] / "lessons.toml").read_text("utf-8")
-)
 
 
 @dataclass(frozen=True)
 class Page:
-    link: str
+    scene: Scene
+    """The one that the numbers in the text are about."""
     text: Message
     task: Message
     answer: Message
@@ -38,7 +35,7 @@ class Page:
 
 _SOURCES: dict[str, Callable[[Scene], object]] = {
     "scene": lambda scene: scene,
-    "paths": lambda scene: sent_paths(scene).paths,
+    "paths": lambda scene: paths_reply(scene).paths,
     "critical": critical_points,
     "probe": lambda scene: probe(scene, at=scene.show.at or scene.start),
     "step": lambda scene: steps.step(scene, run=scene.show.focus, step=scene.show.step or 1),
@@ -71,7 +68,7 @@ def _select(path: str, scene: Scene) -> Any:
 def computed(name: str, number: int) -> tuple[Scene, dict[str, Any]]:
     """A page's scene, and its values: each selects from a result, or after `=` is a formula in earlier ones."""
     page = LESSONS[name][number - 1]
-    scene = from_link(f"?{page['link']}&lesson={name}&page={number}")
+    scene = read_link(f"?lesson={name}&page={number}")
     values: dict[str, Any] = {}
     for key, path in page.get("values", {}).items():
         if path.startswith("="):
@@ -82,14 +79,13 @@ def computed(name: str, number: int) -> tuple[Scene, dict[str, Any]]:
     return scene, values
 
 
-@operation("lesson", lane="search")
+@operation("lesson", queue="search")
 def lesson_page(*, lesson: str, page: int = 1) -> Page:
-    """One step of a lesson: its link, its text, something to try or predict, and the answer."""
-    if not 1 <= page <= len(LESSONS.get(lesson, ())):
+    """One step of a lesson: its scene, its text, something to try or predict, and the answer."""
+    entry = lesson_entry(lesson, page)
+    if entry is None:
         raise InputError("unknown_lesson", field="lesson", name=lesson[:40], page=page)
     scene, values = computed(lesson, page)
-    shown = {
-        key: float(f"{round(value, 9):.4g}") if isinstance(value, float) else value for key, value in values.items()
-    }
+    shown = {key: rounded(round(value, 9), 4) if isinstance(value, float) else value for key, value in values.items()}
     text, task, answer = (Message(f"lesson.{lesson}.{page}.{part}", **shown) for part in ("text", "task", "answer"))
-    return Page(to_link(scene), text, task, answer, LESSONS[lesson][page - 1].get("chart"))
+    return Page(scene=scene, text=text, task=task, answer=answer, chart=entry.get("chart"))

@@ -1,11 +1,16 @@
-"""Routes that start from a link, not from a scene."""
+"""From a scene to its link, and back."""
 
 from dataclasses import dataclass
 
-from saddlescope.api.operations import operation
+from saddlescope.api.operations import checked, operation
 from saddlescope.errors import InputError
-from saddlescope.link import Opened, from_link, open_link
+from saddlescope.link import Opened, open_link, read_link, write_link
 from saddlescope.scene import Scene
+
+
+@dataclass(frozen=True)
+class Link:
+    link: str
 
 
 @dataclass(frozen=True)
@@ -14,10 +19,22 @@ class QrCode:
     """A 1 is a dark module."""
 
 
+@checked
+def to_link(scene: Scene) -> str:
+    """A relative link that holds every value that affects a number, at full precision."""
+    return write_link(scene)
+
+
+@operation("link")
+def link_reply(scene: Scene) -> Link:
+    """A relative link that holds the whole scene."""
+    return Link(write_link(scene))
+
+
 @operation("scene")
-def scene(*, link: str) -> Scene:
-    """The scene of a link, with every default filled in."""
-    return from_link(link)
+def from_link(link: str) -> Scene:
+    """The scene of a link, relative or whole, with every default filled in."""
+    return read_link(link)
 
 
 @operation("open")

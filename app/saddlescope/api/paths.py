@@ -3,53 +3,62 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from saddlescope import limits
-from saddlescope.analysis.thinning import thinned
+from saddlescope.analysis.thinning import Samples, sampled
 from saddlescope.analysis.verdicts import Name, Verdict, judge
-from saddlescope.api.operations import Thin, operation
+from saddlescope.api.operations import Around, Thin, checked, operation
 from saddlescope.arrays import Floats, Integers
 from saddlescope.errors import InputError, blame
-from saddlescope.optimize.runs import Track, follow
+from saddlescope.optimize.recorded_runner import RecordedRunner
+from saddlescope.optimize.rule_runner import RuleRunner
+from saddlescope.optimize.trajectory import Evaluations, Trajectory
 from saddlescope.scene import Scene
 from saddlescope.text import Message
 
-Around = Annotated[int | None, Field(ge=0, le=limits.STEPS, description="With `thin`: keep every step near this one.")]
-
 
 class Path:
-    """One run. Entry 0 of each array is the start. The verdict is worked out when it is first read."""
+    """A run's trajectory and its verdict, which is worked out when it is first read. Entry 0 is the start.
 
-    def __init__(self, track: Track) -> None:
-        self._track = track
+    Each array is a copy, so changing it changes neither the verdict nor the scene.
+    """
 
-    @property
+    def __init__(self, trajectory: Trajectory, runner: RuleRunner | RecordedRunner) -> None:
+        self._trajectory = trajectory
+        self._runner = runner
+
+    @cached_property
     def x(self) -> Floats:
-        return np.asarray(self._track.points[0])
+        return np.array(self._trajectory.points[0])
 
-    @property
+    @cached_property
     def y(self) -> Floats | None:
-        return self._track.points[1] if len(self._track.points) > 1 else None
+        return np.array(self._trajectory.points[1]) if len(self._trajectory.points) > 1 else None
 
-    @property
+    @cached_property
     def loss(self) -> Floats:
-        return self._track.loss
+        return self._trajectory.loss.copy()
 
-    @property
+    @cached_property
     def grad_norm(self) -> Floats:
-        return self._track.grad_norm
+        return self._trajectory.grad_norm.copy()
 
     @property
     def loss_steps(self) -> Integers | None:
-        return self._track.loss_steps
+        return self._trajectory.loss_steps
+
+    @property
+    def evaluations(self) -> Evaluations | None:
+        """None for a recorded run."""
+        return self._trajectory.evaluations
 
     @cached_property
     def judgement(self) -> Verdict:
-        return judge(self._track)
+        return judge(self._trajectory, self._runner.surface, self._runner)
 
     @property
     def verdict(self) -> Name:
@@ -59,77 +68,70 @@ class Path:
     def reason(self) -> str:
         return str(self.judgement.reason)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The runner holds machine code, so a pickle takes the verdict in its place."""
+        return {name: value for name, value in vars(self).items() if name != "_runner"} | {"judgement": self.judgement}
+
     def __repr__(self) -> str:
-        return f"<Path of {len(self.x) - 1} steps: {self.reason}>"
+        return f"<Path of {self._trajectory.last_step} steps: {self.reason}>"
 
 
-@dataclass(frozen=True)
-class SentPath:
-    x: Floats
-    y: Floats | None
-    loss: Floats
-    grad_norm: Floats
-    steps: Integers | None
-    """In a thinned path, the steps that x and y belong to."""
-    loss_steps: Integers | None
+@dataclass(frozen=True, kw_only=True)
+class PathReply(Samples):
+    """A path as HTTP gives it."""
+
     verdict: Name
     reason: Message
     settled_at: int | None
     lr_limit: float | None
+    evaluations: Evaluations | None
 
 
 @dataclass(frozen=True)
-class SentPaths:
-    paths: list[SentPath]
+class PathsReply:
+    paths: list[PathReply]
 
 
-def tracks(scene: Scene, loss_points: int | None = None) -> Iterator[Track]:
+def check_runs(scene: Scene) -> None:
+    limits.check_work(sum(runner.work for runner in scene.runners()))
+
+
+def trajectories(scene: Scene, loss_points: int | None = None) -> Iterator[Trajectory]:
     """One at a time, so that long ones need not all be in memory."""
-    jobs = scene.jobs()
-    limits.check_work(sum(job.path_work for job in jobs))
-    for i, job in enumerate(jobs):
+    check_runs(scene)
+    for i, runner in enumerate(scene.runners()):
         with blame(f"runs.{i}"):
-            track = follow(job, loss_points)
-        yield track
+            trajectory = runner.run(loss_points)
+        yield trajectory
 
 
-def paths(scene: Scene, *, loss_points: int | None = None) -> list[Path]:
+@checked
+def paths(scene: Scene, *, loss_points: Annotated[int | None, Field(ge=2)] = None) -> list[Path]:
     """Every step of every run. With batches, `loss_points` is how often the whole data's loss is taken."""
-    return [Path(track) for track in tracks(scene, loss_points)]
+    return list(map(Path, trajectories(scene, loss_points), scene.runners()))
 
 
 def check_reply(scene: Scene) -> None:
-    if scene.steps * len(scene.runs) > limits.REPLY_STEPS:
+    if sum(run.recorded.last_step if run.recorded else scene.steps for run in scene.runs) > limits.REPLY_STEPS:
         raise InputError("reply_too_long", field="steps", limit=limits.REPLY_STEPS)
 
 
-def _sent(track: Track, thin: int | None, around: int | None) -> SentPath:
-    verdict, points, readings, loss_steps = judge(track), track.points, [track.loss, track.grad_norm], track.loss_steps
-    kept = thinned([*points, *(readings if loss_steps is None else ())], thin) if thin else None
-    if kept is not None:
-        if around is not None:
-            kept = np.union1d(kept, np.arange(max(0, around - 200), min(around + 200, points.shape[1])))
-        points = points[:, kept]
-        if loss_steps is None:
-            readings, loss_steps = [values[kept] for values in readings], kept
-    x, y, *_ = *points, None
-    return SentPath(
-        x,
-        y,
-        readings[0],
-        readings[1],
-        kept,
-        loss_steps,
-        verdict.name,
-        verdict.reason,
-        verdict.settled_at,
-        verdict.lr_limit,
-    )
-
-
 @operation("paths")
-def sent_paths(scene: Scene, *, thin: Thin = None, around: Around = None) -> SentPaths:
+def paths_reply(scene: Scene, *, thin: Thin = None, around: Around = None) -> PathsReply:
     """Each run's path, its loss and gradient norm along the way, and a verdict on how it ended."""
     if not thin:
         check_reply(scene)
-    return SentPaths([_sent(track, thin, around) for track in tracks(scene)])
+    replies = []
+    for trajectory, runner in zip(trajectories(scene), scene.runners(), strict=True):
+        verdict = judge(trajectory, runner.surface, runner)
+        replies.append(
+            PathReply(
+                **vars(sampled(trajectory, thin, around)),
+                verdict=verdict.name,
+                reason=verdict.reason,
+                settled_at=verdict.settled_at,
+                lr_limit=verdict.lr_limit,
+                evaluations=trajectory.evaluations,
+            )
+        )
+    return PathsReply(replies)

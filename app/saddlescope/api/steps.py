@@ -13,7 +13,6 @@ from saddlescope.api.operations import StepNumber, Thin, operation
 from saddlescope.arrays import FloatRows, Integers
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
-from saddlescope.optimize.runs import record
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Label, RunIndex
 
@@ -28,12 +27,12 @@ class Trace:
 @operation("step")
 def step(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Step:
     """One update: the rule's lines with its numbers, and its move as a weighted sum of past gradients."""
-    job = scene.job(run)
+    runner = scene.rule_runner(run)
     if step > scene.steps:
         raise InputError("no_such_step", field="step", step=step)
-    limits.check_work(3 * job.path_work * step / scene.steps)
+    limits.check_work(3 * runner.work * step / scene.steps)
     with blame(f"runs.{run}"):
-        return explain(job, step)
+        return explain(runner, step)
 
 
 @operation("trace")
@@ -47,8 +46,8 @@ def trace(
     thin: Thin = None,
 ) -> Trace:
     """The rule's variables after each of `count` steps."""
-    job = scene.job(run)
-    known, end = variables(job.recurrence), min(first - 1 + count, scene.steps)
+    runner = scene.rule_runner(run)
+    known, end = variables(runner.recurrence), min(first - 1 + count, scene.steps)
     for name in names:
         if name not in known:
             with blame("names"):
@@ -57,10 +56,10 @@ def trace(
     roots = [node for nodes in chosen.values() for node in nodes]
     if (end - first) * len(roots) > 4 * limits.REPLY_STEPS:
         raise InputError("reply_too_long", field="count", limit=4 * limits.REPLY_STEPS // len(roots))
-    limits.check_work(2 * job.path_work * end / (scene.steps + 1))
+    limits.check_work(2 * runner.work * end / (scene.steps + 1))
     with blame(f"runs.{run}"):
-        values, stopped = record(job, roots, min(first - 1, end), end)
-    values = values[:, : max(0, values.shape[1] - bool(stopped))]  # no step is made from where a run stopped
-    kept = thinned(list(values), thin) if thin else None
-    kept = np.arange(values.shape[1]) if kept is None else kept
+        values, stopped = runner.record(roots, min(first - 1, end), end)
+    if stopped:
+        values = values[:, :-1]  # no step is made from where a run stopped
+    kept = thinned(list(values), thin or limits.STEPS)
     return Trace(first + kept, dict(zip(chosen, np.split(values[:, kept], len(chosen)), strict=True)))

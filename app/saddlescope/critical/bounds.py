@@ -12,8 +12,8 @@ from saddlescope.formula.graph import Node, named, number, substitute, walk
 from saddlescope.formula.intervals import Interval
 from saddlescope.formula.rows import COLUMNS
 from saddlescope.formula.simplify import simplify
+from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
 from saddlescope.surfaces.landscape import landscape_of
-from saddlescope.surfaces.surface import Surface, tape_of
 from saddlescope.work import checkpoint
 
 CHUNK = 16_384
@@ -23,7 +23,7 @@ _CALL_COST = 600
 
 
 class Bounds:
-    def __init__(self, surface: Surface) -> None:
+    def __init__(self, surface: FormulaSurface) -> None:
         self.surface = surface
         self.landscape = surface.landscape
         if surface.constants:  # with a = 2, x^a must be known as a square

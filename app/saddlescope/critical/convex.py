@@ -3,8 +3,7 @@
 import numpy as np
 
 from saddlescope.arrays import Floats
-from saddlescope.surfaces.jets import jet
-from saddlescope.surfaces.surface import Surface
+from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.work import checkpoint
 
 
@@ -30,7 +29,7 @@ def _centroid(corners: Floats) -> Floats:
     return middle + areas @ (spokes + following) / (3 * areas.sum()) if areas.sum() > 0 else middle
 
 
-def lowest_point(surface: Surface, centre: Floats, reach: Floats, cuts: int = 400) -> Floats:
+def lowest_point(surface: FormulaSurface, centre: Floats, reach: Floats, cuts: int = 400) -> Floats:
     """By cutting planes: the minimum is never uphill of a point. Kinks and narrow valleys don't slow that."""
     square = [[-1.0], [1.0]] if len(centre) == 1 else [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]]
     corners = centre + np.array(square) * reach
@@ -38,7 +37,7 @@ def lowest_point(surface: Surface, centre: Floats, reach: Floats, cuts: int = 40
         checkpoint()
         with np.errstate(all="ignore"):
             centre = _centroid(corners)
-            heights = (corners - centre) @ jet(surface, centre).gradient[0]
+            heights = (corners - centre) @ surface.jet(centre).gradient[0]
         if not heights.min() < 0 < heights.max() < np.inf or (np.ptp(corners, axis=0) < 1e-17 * reach).all():
             break
         corners = _cut(corners, heights)

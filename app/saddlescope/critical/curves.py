@@ -11,7 +11,6 @@ from saddlescope.critical.bounds import UNDERFLOW
 from saddlescope.critical.results import Curve, Kind
 from saddlescope.critical.rings import bisect
 from saddlescope.critical.subdivision import Subdivision
-from saddlescope.surfaces.jets import jet
 from saddlescope.surfaces.surface import within
 
 _KINDS: tuple[Kind, ...] = ("minimum", "maximum", "saddle")
@@ -30,11 +29,11 @@ class Samples(NamedTuple):
 
 def _project(search: Subdivision, centres: Floats, width: float) -> Samples:
     surface, scale = search.surface, search.scale
-    normal = jet(surface, search.place(centres)).gradient * (scale / scale.max())
+    normal = surface.jet(search.place(centres)).gradient * (scale / scale.max())
     normal = normal / np.hypot(*normal.T)[:, None]
 
     def across(offsets: Floats) -> tuple[Floats, Floats, Floats]:
-        at = jet(surface, search.place(centres + offsets[:, None] * normal))
+        at = surface.jet(search.place(centres + offsets[:, None] * normal))
         direction = normal * scale
         bend = np.einsum("ni,nij,nj->n", direction, at.hessian, direction)
         return (at.gradient * direction).sum(axis=1) + 0 * at.loss, bend, at.gradient
@@ -127,7 +126,7 @@ def trace(search: Subdivision, boxes: Floats, only_closed: bool = False) -> list
         smooth = not search.bounds.switches and search.bounds.landscape.outside.fixed
         creased = samples.creased[chain].mean() > 0.5
         if not (open_ended and (only_closed or (alone and smooth))) and (not creased or _is_level(search, points)):
-            loss = float(jet(search.surface, points[len(points) // 2]).loss[0])
+            loss = float(search.surface.jet(points[len(points) // 2]).loss[0])
             curves.append(
                 Curve(_KINDS[samples.kinds[chain[0]]], "kink" if creased else "nearby", loss, *points.T.copy())
             )

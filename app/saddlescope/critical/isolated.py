@@ -10,7 +10,6 @@ from saddlescope.critical.bounds import Bounds
 from saddlescope.critical.results import CriticalPoint, point_from
 from saddlescope.critical.rings import read_ring
 from saddlescope.formula.graph import walk
-from saddlescope.surfaces.jets import jet, newton
 
 WIDEST = 0.06
 """In units of the view: a larger cluster or ring says nothing about one point."""
@@ -34,7 +33,7 @@ def isolated_point(bounds: Bounds, box: Floats, scale: Floats, others: Floats) -
     size = max(float((bx.widths(box) / scale).max()), float((1e4 * np.spacing(abs(box)).max(axis=1) / scale).max()))
     centre = roundest(bx.centres(box), min(size, 2e-4) * scale / 2)
     lo, hi = bounds.over([shape.loss], box[None])
-    if size > WIDEST or not np.isfinite([lo, hi]).all() or not np.isfinite(jet(surface, centre).loss[0]):
+    if size > WIDEST or not np.isfinite([lo, hi]).all() or not np.isfinite(surface.jet(centre).loss[0]):
         return None, size * scale  # a pole, a hole or an edge of the domain
     if any(node.op == "sign" for node in walk([shape.loss])):
         wider = bounds.over([shape.loss], bx.around(centre, 100 * size * scale)[None])
@@ -51,11 +50,11 @@ def isolated_point(bounds: Bounds, box: Floats, scale: Floats, others: Floats) -
     sharp = first.steepness > 0.3 * read_ring(bounds, centre, 2 * size * 64 * scale).steepness > 0 and size < 1e-6
     if sharp:
         found = ring.strict and ring.kind != "saddle"
-        return point_from(jet(surface, centre), 0, ring.kind, "kink") if found else None, radius * scale
+        return point_from(surface.jet(centre), 0, ring.kind, "kink") if found else None, radius * scale
     exists = (ring.strict and ring.encloses) or size < 1e-10
     if not exists:
-        end = newton(surface, centre, 100).point
+        end = surface.newton(centre, 100).point
         near = (abs(end - centre) <= radius * scale).all()
         exists = bool(near and bounds.may_vanish(end, 1e-9 * size * scale)[0])
     kind = ring.kind if ring.strict or ring.kind == "saddle" else "unknown"
-    return point_from(jet(surface, centre), 0, kind, "nearby") if exists else None, radius * scale
+    return point_from(surface.jet(centre), 0, kind, "nearby") if exists else None, radius * scale

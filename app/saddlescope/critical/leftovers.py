@@ -12,7 +12,6 @@ from saddlescope.critical.isolated import isolated_point
 from saddlescope.critical.local import find_roots
 from saddlescope.critical.results import CriticalPoint, Curve
 from saddlescope.critical.subdivision import Subdivision
-from saddlescope.surfaces.jets import jet, newton
 from saddlescope.surfaces.surface import within
 
 WORK = 3e8
@@ -57,7 +56,7 @@ def add_fitted_kinks(search: Subdivision, cells: Floats) -> None:
         if time.monotonic() > search.deadline:
             return
         places = _seeds(search, cluster, WORK / 10 / search.surface.cost)
-        lowest = places[np.argmin(np.nan_to_num(jet(search.surface, places).loss, nan=np.inf))]
+        lowest = places[np.argmin(np.nan_to_num(search.surface.jet(places).loss, nan=np.inf))]
         place = lowest_point(search.surface, lowest, 3 * search.scale / bx.CELLS)
         new = not (abs(_known(search) - place) < 1e-6 * search.scale).all(axis=1).any()
         if new and within(search.view, place) and (point := kink_at(search, place)):
@@ -65,7 +64,7 @@ def add_fitted_kinks(search: Subdivision, cells: Floats) -> None:
 
 
 def _roots_from(search: Subdivision, starts: Floats) -> Floats:
-    ends = newton(search.surface, starts, 150).point
+    ends = search.surface.newton(starts, 150).point
     return ends.compress(search.bounds.may_vanish(ends, 1e-13 * search.scale), axis=0)
 
 
@@ -89,7 +88,9 @@ def _places_in(search: Subdivision, cluster: Floats) -> list[Floats]:
     places = [bx.hull(group) + np.outer(margin, [1, -1]) for group in bx.clusters(bx.around(ends, margin))]
     if len(places) > 12 or (len(places) > 1 and _same_point(search, *map(bx.centres, places[:2]))):
         return [bx.hull(np.array(places))]
-    return places or [whole] * search.surface.landscape.may_kink
+    if not places and search.surface.landscape.may_kink:
+        return [whole]  # Newton's method finds no kink
+    return places
 
 
 def add_isolated(search: Subdivision, boxes: Floats, beside_curves: bool) -> list[Curve]:

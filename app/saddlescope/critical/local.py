@@ -6,10 +6,18 @@ import numpy as np
 
 from saddlescope.arrays import Floats, Mask
 from saddlescope.critical.bounds import UNDERFLOW, Bounds
+from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.results import Kind, kind_by_signs
 from saddlescope.critical.rings import read_ring
-from saddlescope.surfaces.jets import Jet, jet, newton
-from saddlescope.surfaces.surface import Surface
+from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.objective import Jet, Objective
+
+_COSTLY = 100_000
+"""Past this cost of a gradient, Newton's method gets only the steps that a regular point needs."""
+_STEADY = 0.3
+"""An eigenvalue that is not zero changes by less than this share from a point to just beside it."""
+_SINGULAR = 1e-13
+"""An eigenvalue below this share of the largest is lost in rounding."""
 
 
 class Roots(NamedTuple):
@@ -21,22 +29,43 @@ class Roots(NamedTuple):
     """The Hessian is clearly not singular, so it decides the class."""
 
 
-def find_roots(surface: Surface, points: Floats, scale: float, steps: int = 100) -> Roots:
-    """`scale` is a length over which the runs moved."""
-    at = newton(surface, points, steps if surface.cost < 100_000 else 25, 1e-13 * scale)
+def find_roots(objective: Objective, points: Floats, scale: float, steps: int = 100) -> Roots:
+    """Where Newton's method leads from each row of `points`. `scale` is a length over which the runs moved."""
+    at = objective.newton(points, steps=steps if objective.cost < _COSTLY else 25, close=1e-13 * scale)
     # At a degenerate point an eigenvalue is far smaller than it is just beside it.
     nudge = 1e-7 * scale + 100 * np.where(at.step < scale, at.step, 0)[:, None]
-    beside = jet(surface, at.point + nudge * [1.0, 0.618][: surface.dimension]).eigenvalues
+    askew = np.resize([1.0, 0.618], objective.dimension)  # along no axis or diagonal, where valleys tend to lie
+    beside = objective.jet(at.point + nudge * askew).eigenvalues
     with np.errstate(all="ignore"):
         sizes = abs(at.eigenvalues)
-        steady = abs(beside - at.eigenvalues) < 0.3 * sizes
-        regular = steady.all(axis=1) & (sizes.min(axis=1) > 1e-13 * sizes.max(axis=1))
+        steady = abs(beside - at.eigenvalues) < _STEADY * sizes
+        regular = steady.all(axis=1) & (sizes.min(axis=1) > _SINGULAR * sizes.max(axis=1))
     return Roots(at, at.step <= 1e-5 * scale + 1e-14 * abs(at.point).max(axis=1), steady, regular)
 
 
-def kind_of(surface: Surface, roots: Roots, i: int, radius: float) -> Kind | None:
-    """None where the ground is simply flat. On a convex loss, even that is a minimum."""
+def kind_of(objective: Objective, roots: Roots, i: int, radius: float) -> Kind | None:
+    """The class of root `i`, or None where the loss is simply flat. On a convex loss, even that is a minimum.
+
+    Where the Hessian is singular, a formula is read on a ring of `radius`. Of any other objective there is only
+    what the clear eigenvalues say.
+    """
+    values = roots.at.eigenvalues[i]
     if roots.regular[i]:
-        return kind_by_signs(roots.at.eigenvalues[i])
-    kind = read_ring(Bounds(surface), roots.at.point[i], np.full(surface.dimension, radius)).kind
-    return "minimum" if surface.convex and (kind or roots.at.loss[i] > UNDERFLOW) else kind
+        return kind_by_signs(values)
+    if not isinstance(objective, FormulaSurface):
+        clear = values[roots.steady[i] & (abs(values) > _SINGULAR * abs(values).max())]
+        if not len(clear):
+            return None
+        return "saddle" if kind_by_signs(clear) == "saddle" else "unknown"
+    kind = read_ring(Bounds(objective), roots.at.point[i], np.full(objective.dimension, radius)).kind
+    return "minimum" if objective.convex and (kind or roots.at.loss[i] > UNDERFLOW) else kind
+
+
+def kinked_minimum(objective: Objective, centre: Floats, radius: float) -> Floats | None:
+    """A formula's minimum without a derivative, within `radius`. Newton's method finds none, but a ring does."""
+    if not (isinstance(objective, FormulaSurface) and objective.landscape.may_kink):
+        return None
+    radii = np.full(objective.dimension, radius)
+    if read_ring(Bounds(objective), centre, radii).kind != "minimum":
+        return None
+    return lowest_point(objective, centre, radii, cuts=60)

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from saddlescope.arrays import FloatRows, Floats
-from saddlescope.surfaces.jets import Jet
+from saddlescope.arrays import Finite, FiniteFloats, FiniteRows, Floats
+from saddlescope.surfaces.objective import Jet
 
 Kind = Literal["minimum", "maximum", "saddle", "unknown"]
 Test = Literal["hessian", "nearby", "kink"]
@@ -14,8 +14,8 @@ Test = Literal["hessian", "nearby", "kink"]
 
 @dataclass(frozen=True)
 class CriticalPoint:
-    x: float
-    y: float | None
+    x: Finite
+    y: Finite | None
     loss: float
     hessian: list[list[float]]
     eigenvalues: list[float]
@@ -34,17 +34,17 @@ class Curve:
     kind: Kind
     test: Test
     loss: float
-    x: Floats
-    y: Floats
+    x: FiniteFloats
+    y: FiniteFloats
 
 
 @dataclass(frozen=True)
 class CriticalSet:
     points: list[CriticalPoint]
     curves: list[Curve]
-    flat: FloatRows
+    flat: FiniteRows
     """Boxes [x0, x1, y0, y1] in which the loss is constant."""
-    undecided: FloatRows
+    undecided: FiniteRows
     """Boxes that were not settled by proof."""
     complete: bool
 

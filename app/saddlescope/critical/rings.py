@@ -13,7 +13,6 @@ import numpy as np
 from saddlescope.arrays import Floats
 from saddlescope.critical.bounds import UNDERFLOW, Bounds
 from saddlescope.critical.results import Kind
-from saddlescope.surfaces.jets import jet
 
 
 class Ring(NamedTuple):
@@ -41,7 +40,7 @@ def read_ring(bounds: Bounds, centre: Floats, radii: Floats) -> Ring:
 
     def slopes(angles: Floats) -> tuple[Floats, Floats]:
         """Along the ring, and away from its centre."""
-        at = jet(bounds.surface, centre + radii * directions(angles))
+        at = bounds.surface.jet(centre + radii * directions(angles))
         gradient = at.gradient * (radii / radii.max()) + 0 * at.loss[:, None]
         return (gradient * directions(angles + np.pi / 2)).sum(axis=1), (gradient * directions(angles)).sum(axis=1)
 

@@ -12,8 +12,8 @@ from saddlescope.critical.curves import trace
 from saddlescope.critical.results import CriticalSet, Curve, point_from
 from saddlescope.critical.subdivision import SMALLEST, Subdivision
 from saddlescope.formula.graph import ZERO
-from saddlescope.surfaces.jets import jet, newton
-from saddlescope.surfaces.surface import Surface, View, lattice, within
+from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.surface import View, lattice, within
 
 
 def _report(search: Subdivision, curves: list[Curve], flat: Floats, undecided: Floats) -> CriticalSet:
@@ -41,7 +41,7 @@ def _seems_constant(search: Subdivision) -> bool:
     if search.surface.rows or search.bounds.switches:
         return False
     points = search.place(lattice((0.013, 0.991) * search.surface.dimension, 12)[1])
-    at, noise = jet(search.surface, points), search.bounds.rounding(points)
+    at, noise = search.surface.jet(points), search.bounds.rounding(points)
     return bool(
         ((abs(at.gradient) <= noise) & np.isfinite(at.loss)[:, None]).all() and (noise.max(axis=1) > UNDERFLOW).all()
     )
@@ -54,7 +54,7 @@ def _only_minimum(search: Subdivision) -> CriticalSet | None:
     if search.certify(lowest[None])[0]:
         return _report(search, [], nothing, nothing)
     # A valley can be too narrow for a proof in doubles, and still have one clear lowest point.
-    at = newton(surface, lowest, 3)
+    at = surface.newton(lowest, 3)
     with np.errstate(all="ignore"):
         diagonal = np.diagonal(at.hessian[0])
         curved = np.linalg.det(at.hessian[0] / np.sqrt(np.outer(diagonal, diagonal))) > 1e-15
@@ -93,7 +93,7 @@ def _set_bytes(found: CriticalSet) -> int:
 
 
 @cached(_set_bytes)
-def find_critical(surface: Surface, view: View) -> CriticalSet:
+def find_critical(surface: FormulaSurface, view: View) -> CriticalSet:
     search, d = Subdivision(surface, view), surface.dimension
     whole, nothing = np.array([[[0.0, 1.0]] * d]), bx.none(d)
     shape = search.bounds.landscape

@@ -9,8 +9,8 @@ from saddlescope.critical import boxes as bx
 from saddlescope.critical.bounds import Bounds
 from saddlescope.critical.proof import MARGIN, examine
 from saddlescope.critical.results import CriticalPoint, kind_by_signs, point_from
-from saddlescope.surfaces.jets import newton
-from saddlescope.surfaces.surface import Surface, View, sides, tape_of, within
+from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
+from saddlescope.surfaces.surface import View, sides, within
 
 WORK = 70_000_000
 """Interval operations: about a second."""
@@ -23,7 +23,7 @@ _BATCH = 4_096
 
 
 class Subdivision:
-    def __init__(self, surface: Surface, view: View) -> None:
+    def __init__(self, surface: FormulaSurface, view: View) -> None:
         self.surface, self.view, self.bounds = surface, view, Bounds(surface)
         d = surface.dimension
         # A little more than the view, so that edges are inside and cuts miss the round numbers.
@@ -85,7 +85,7 @@ class Subdivision:
 
     def _accept(self, centres: Floats, radii: Floats, guesses: Floats, hessians: Floats) -> Mask:
         """Polish the one root of each box, and keep the new ones. Says for which boxes that worked."""
-        roots = newton(self.surface, guesses, 30, 1e-16 * float(radii.min()))
+        roots = self.surface.newton(guesses, 30, 1e-16 * float(radii.min()))
         offset = abs(roots.point - centres) / radii
         polished = (offset <= MARGIN).all(axis=1) & (roots.step <= 1e-9 * np.maximum(1, abs(centres).max(axis=1)))
         signs = np.linalg.eigvalsh(hessians)

@@ -5,7 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from saddlescope.errors import InputError
+from saddlescope.arrays import rounded
+from saddlescope.formula.reader import read_formula
+from saddlescope.optimize.trajectory import Stability
+from saddlescope.surfaces.formula_surface import tape_of
 from saddlescope.surfaces.gallery import RACERS
 
 SCHEDULES = {
@@ -32,18 +35,17 @@ class Optimizer:
         if not self.rate:
             return self.params["lr"]
         like, factor = self.rate
-        return float(f"{factor * rates[RACERS.index(like)]:.6g}")
+        return rounded(factor * rates[RACERS.index(like)], 6)
 
-    def check(self, params: Mapping[str, float]) -> None:
-        for name, value in params.items():
-            if name in self.averages and not 0 <= value < 1:
-                raise InputError("not_an_average", field=f"params.{name}", name=name, value=value)
-            if name == "eps" and value < 0:
-                raise InputError("negative", field=f"params.{name}", name=name, value=value)
+    def stability(self, params: Mapping[str, float]) -> Stability | None:
+        """Known for some optimizers, while their momentum is in [0, 1)."""
+        if not self.stable or not all(0 <= params[name] < 1 for name in self.params):
+            return None
+        product = tape_of(read_formula(self.stable, tuple(self.params)).graph).values(params)[0]
+        return Stability(rate=params["lr"], product=float(product))
 
 
 OPTIMIZERS = {
     name: Optimizer(name, **row)
     for name, row in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).items()
 }
-BY_RULE = {optimizer.rule: optimizer for optimizer in OPTIMIZERS.values()}

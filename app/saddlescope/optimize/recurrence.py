@@ -30,6 +30,10 @@ class Method(NamedTuple):
     clipped: bool = False
     noisy: bool = False
 
+    @staticmethod
+    def of(rule: str, schedule: str | None, clip: float | None, noise: float) -> "Method":
+        return Method(rule, scheduled=schedule is not None, clipped=clip is not None, noisy=noise > 0)
+
 
 @dataclass(frozen=True)
 class Matrix:

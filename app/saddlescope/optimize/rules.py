@@ -1,16 +1,19 @@
 """Reading a rule: assignments, one a line, in the language of formulas."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from saddlescope.cache import cached
 from saddlescope.errors import InputError
-from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, substitute
+from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, substitute, walk
 from saddlescope.formula.parser import ARITIES_WITH_JUMPS, closest, function_named, parse, unknown
 from saddlescope.formula.reader import read_with
 from saddlescope.formula.simplify import CONSTANTS, simplify
 from saddlescope.formula.tokens import Token, check_length, scan
+from saddlescope.optimize.trajectory import Evaluations
 
 RULE_FUNCTIONS = {"grad": 1, "loss": 1, "hessian": 1, "norm": 1, "dot": 2, "solve": 2, "times": 2, "diag": 1, "unit": 1}
 _ARITIES = ARITIES_WITH_JUMPS | RULE_FUNCTIONS
@@ -33,6 +36,23 @@ class Rule:
     """Names that are read before they are assigned. They start at 0."""
     parameters: Mapping[str, int]
     """Names that are never assigned, with the position of their first use."""
+
+    @cached_property
+    def updates(self) -> dict[str, Node]:
+        """What one step makes of theta and of each state, in their old values, the parameters and t."""
+        values = {named("g"): apply("grad", named("theta"))}
+        for line in self.lines:
+            values[named(line.name)] = substitute([line.graph], values)[0]
+        return {name: values[named(name)] for name in ("theta", *self.state)}
+
+    @cached_property
+    def evaluations(self) -> Evaluations:
+        """Those of one step. Each point counts once, and only if theta comes to depend on the result."""
+        needed = ["theta"]
+        for name in needed:
+            needed += [read for read in names_in([self.updates[name]]) if read in self.state and read not in needed]
+        calls = Counter(node.op for node in walk(self.updates[name] for name in needed))
+        return Evaluations(loss=calls["loss"], gradient=calls["grad"], hessian=calls["hessian"])
 
 
 def _sorted_words(tokens: list[Token], assigned: set[str]) -> Iterator[Token]:

@@ -13,9 +13,11 @@ from saddlescope.formula.graph import Node, apply, named, where
 from saddlescope.formula.intervals import Interval
 from saddlescope.formula.rows import COLUMNS
 from saddlescope.native.kernel import BLOCK, Kernel, Program, kernel_bytes
-from saddlescope.optimize.job import FARTHEST, Job, Slice, status
+from saddlescope.optimize.feeds import Slice
 from saddlescope.optimize.recurrence import STEP, Recurrence, parameter
-from saddlescope.surfaces.surface import SLICE, Surface, tape_of
+from saddlescope.optimize.rule_runner import RuleRunner, status
+from saddlescope.optimize.trajectory import FARTHEST
+from saddlescope.surfaces.formula_surface import SLICE, FormulaSurface, tape_of
 from saddlescope.work import CORES, in_parallel
 
 MOST_STATE = 2_000_000
@@ -66,7 +68,7 @@ def _swarm_kernel(
 
 
 @cached(lambda _: 0)
-def _safe_radius(surface: Surface) -> float:
+def _safe_radius(surface: FormulaSurface) -> float:
     """Within this distance of the origin the loss is proved to be defined and finite."""
     shape, radii = surface.landscape, np.array([0, 1e6, 1e9, 1e12, 1e20, 1e35, 1e49, FARTHEST / 2])[:, None]
     ranges = {name: Interval(value, value) for name, value in surface.uniforms.items()}
@@ -80,56 +82,57 @@ def _safe_radius(surface: Surface) -> float:
 
 
 def _advance(
-    job: Job, starts: Floats, swept: Mapping[str, Floats], watch: Watch, checked: bool
+    runner: RuleRunner, starts: Floats, swept: Mapping[str, Floats], watch: Watch, checked: bool
 ) -> tuple[Floats, Floats, Floats]:
     names = tuple(map(parameter, swept))
-    kernel = _swarm_kernel(job.recurrence, job.feed, names, watch.kind, checked)
+    kernel = _swarm_kernel(runner.recurrence, runner.feed.names, names, watch.kind, checked)
     dimension, count = starts.shape
     row = {name: i for i, name in enumerate(kernel.state)}
     # A whole number of blocks, and rows that don't share cache sets.
     state = np.empty((len(row), -(-count // BLOCK) * BLOCK + BLOCK // 4))[:, : -BLOCK // 4]
-    given = dict(zip([*job.surface.landscape.position, *names], [*starts, *swept.values()], strict=True))
+    given = dict(zip([*runner.surface.landscape.position, *names], [*starts, *swept.values()], strict=True))
     given |= {anchor: start for anchor, start in zip(ANCHORS, starts, strict=False) if anchor in row}
-    initial = np.array(job.initial_state(kernel.state))[:, None]
-    uniforms = job.uniforms | {GOAL.name: watch.goal} | {r.name: v for r, v in zip(RADII, watch.radii, strict=False)}
+    initial = np.array(runner.initial_state(kernel.state))[:, None]
+    uniforms = runner.uniforms | {GOAL.name: watch.goal} | {r.name: v for r, v in zip(RADII, watch.radii, strict=False)}
     packed, ends = kernel.pack(uniforms), np.empty((dimension, state.shape[1]))
 
     def advance(piece: Slice, done: int, columns: slice) -> None:
-        part, closing = state[:, columns], done + piece.steps > job.steps
+        part, closing = state[:, columns], done + piece.steps > runner.steps
         if not done:
             part[:] = initial
             for name, values in given.items():
                 part[row[name], : len(values[columns])] = values[columns]
-        if piece.steps > closing:
-            kernel.run(part, piece.steps - closing, packed, feed=piece.feed, rows=piece.rows, period=watch.period)
+        updates = piece.steps - 1 if closing else piece.steps
+        if updates:
+            kernel.run(part, updates, packed, feed=piece.feed, rows=piece.rows, period=watch.period)
         if closing:  # one more pass checks the end point
             ends[:, columns], since = part[:dimension], part[row[SINCE]].copy()
             kernel.run(part, 1, packed, feed=None if piece.feed is None else piece.feed[-1:], rows=piece.rows)
             part[row[SINCE]] = since
 
-    block_steps = max(1, 8 * SLICE // (BLOCK * job.step_cost))
+    block_steps = max(1, 8 * SLICE // (BLOCK * runner.step_cost))
     done = 0
-    for piece in job.slices(job.steps + 1, block_steps):
+    for piece in runner.feed.slices(runner.steps + 1, block_steps):
         span = BLOCK * max(1, min(block_steps // piece.steps, state.shape[1] // (BLOCK * 2 * CORES)))
         in_parallel(partial(advance, piece, done), [slice(i, i + span) for i in range(0, state.shape[1], span)])
         done += piece.steps
     return ends[:, :count], state[row[ALARM], :count], state[row[SINCE], :count].copy()
 
 
-def run_swarm(job: Job, starts: Floats, swept: Mapping[str, Floats], watch: Watch) -> Ends:
+def run_swarm(runner: RuleRunner, starts: Floats, swept: Mapping[str, Floats], watch: Watch) -> Ends:
     """`starts` has a column for each run, and `swept` gives each run its own value of some parameters."""
-    most = max(BLOCK, MOST_STATE // (len(job.recurrence.updates) + 6))
+    most = max(BLOCK, MOST_STATE // (len(runner.recurrence.updates) + 6))
     if starts.shape[1] > most:
         cuts = [slice(first, first + most) for first in range(0, starts.shape[1], most)]
-        parts = [run_swarm(job, starts[:, cut], {k: v[cut] for k, v in swept.items()}, watch) for cut in cuts]
+        parts = [run_swarm(runner, starts[:, cut], {k: v[cut] for k, v in swept.items()}, watch) for cut in cuts]
         return Ends(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))
-    radius = _safe_radius(job.surface)
+    radius = _safe_radius(runner.surface)
     checked = radius < 1e6 * max(1.0, starts.max(), -starts.min())
-    points, alarm, since = _advance(job, starts, swept, watch, checked)
+    points, alarm, since = _advance(runner, starts, swept, watch, checked)
     failed = ~(alarm == 0) if checked else ~(alarm < radius**2)
     if not checked and failed.any():  # some went far out: unless they stayed there, look again with every check
         again = np.flatnonzero(failed & (abs(points) <= FARTHEST).all(axis=0))
         if len(again):
             others = {name: values[again] for name, values in swept.items()}
-            failed[again] = ~(_advance(job, starts[:, again], others, watch, True)[1] == 0)
+            failed[again] = ~(_advance(runner, starts[:, again], others, watch, True)[1] == 0)
     return Ends(points, failed, since)

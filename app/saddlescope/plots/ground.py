@@ -1,23 +1,25 @@
-"""The surface alone: contours, a curve, or a sheet in 3D."""
+"""The ground, which is the surface under a picture's layers: contours, a curve, or a relief in 3D."""
 
 import re
 from typing import Any
 
 import numpy as np
 
-from saddlescope.arrays import Floats
+from saddlescope.arrays import Floats, rounded
 from saddlescope.plots.style import FONT, Figure, Theme, packed
 from saddlescope.scene import Scene
 from saddlescope.surfaces.grids import Grid
 from saddlescope.surfaces.levels import COUNT, Levels
 from saddlescope.text import Message
 
+_USUAL_EYE = (-0.85, -1.6, 1.3)
+
 
 def _labels(values: Floats) -> list[str]:
     """With just enough digits to tell them apart."""
     digits = next((n for n in range(2, 16) if len({f"{value:.{n}g}" for value in values}) == len(values)), 2)
-    rounded = (f"{float(f'{value:.{digits}g}'):.{max(digits, 5)}g}" for value in values)
-    return [re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−") for text in rounded]
+    texts = (f"{rounded(value, digits):.{max(digits, 5)}g}" for value in values)
+    return [re.sub(r"e\+?(-?)0*", r"e\1", text).replace("-", "−") for text in texts]
 
 
 def _shading(levels: Levels, theme: Theme) -> Figure:
@@ -50,11 +52,15 @@ def _axis(name: str, edges: Any, theme: Theme) -> Figure:
 
 def _layout(theme: Theme) -> Figure:
     clear = "rgba(0,0,0,0)"
-    return {"font": {"family": FONT, "color": theme.muted, "size": 12}, "paper_bgcolor": clear, "plot_bgcolor": clear}
+    return {
+        "font": {"family": FONT, "color": theme.colors["muted"], "size": 12},
+        "paper_bgcolor": clear,
+        "plot_bgcolor": clear,
+    }
 
 
-def _loss_range(loss: Floats) -> tuple[float, float]:
-    """All of it, unless a pole would flatten the rest."""
+def loss_range(loss: Floats) -> tuple[float, float]:
+    """The losses that an axis shows: all of them, unless a pole would flatten the rest."""
     known = loss[np.isfinite(loss)]
     low, near_low, near_high, high = np.quantile(known / 4, [0, 0.03, 0.97, 1]) if len(known) else np.zeros(4)
     reach = 2 * (near_high - near_low) or np.inf
@@ -83,13 +89,12 @@ def contour(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
 
 
 def curve(scene: Scene, grid: Grid, theme: Theme) -> Figure:
-    low, high = _loss_range(grid.loss)
+    low, high = loss_range(grid.loss)
     loss = grid.loss[0].copy()
-    loss[1:][((loss[:-1] > high) & (loss[1:] < low)) | ((loss[:-1] < low) & (loss[1:] > high))] = (
-        np.nan
-    )  # across a pole
+    across_a_pole = ((loss[:-1] > high) & (loss[1:] < low)) | ((loss[:-1] < low) & (loss[1:] > high))
+    loss[1:][across_a_pole] = np.nan
     trace: Figure = {"type": "scatter", "mode": "lines", "x": packed(grid.x), "y": packed(loss), "hoverinfo": "skip"}
-    trace |= {"line": {"color": theme.muted, "width": 2}, "showlegend": False}
+    trace |= {"line": {"color": theme.colors["muted"], "width": 2}, "showlegend": False}
     height = _axis(str(Message("page.loss")), (low, high), theme) | {
         "fixedrange": True,
         "showgrid": True,
@@ -101,10 +106,10 @@ def curve(scene: Scene, grid: Grid, theme: Theme) -> Figure:
     }
 
 
-def sheet(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
+def relief(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
     """Heights are the loss less `layout.meta.floor`, which a log axis needs."""
     assert grid.y is not None
-    low, high = _loss_range(grid.loss)
+    low, high = loss_range(grid.loss)
     height: Figure = {"range": [low, high]}
     floor = 0.0
     if scene.show.plot == "3d_log" and levels.losses[0] < levels.losses[-1]:
@@ -126,7 +131,7 @@ def sheet(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
         "surfacecolor": packed(levels.index(grid.loss), "f4"),
         "hoverinfo": "skip",
         "opacity": 0.72,
-        "colorscale": [[0, theme.basins[0]], [1, theme.basins[4]]],
+        "colorscale": [[0, theme.colors["basin0"]], [1, theme.colors["basin4"]]],
         "lighting": {"ambient": 0.75, "diffuse": 0.45, "specular": 0.02},
         "contours": {
             name: {"show": name != "z", "color": theme.line, "width": 1, "highlight": False} for name in "xyz"
@@ -137,6 +142,7 @@ def sheet(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
         f"{key}axis": look | {"title": {"text": name}, "range": list(scene.view[2 * i : 2 * i + 2])}
         for i, (key, name) in enumerate(zip("xy", scene.axes, strict=True))
     }
+    eye = dict(zip("xyz", scene.show.camera or _USUAL_EYE, strict=True))
     space = axes | {
         "zaxis": look | height | {"title": {"text": str(Message("page.loss"))}},
         "aspectratio": {"x": 1.2, "y": 1.2, "z": 0.65},
@@ -145,7 +151,7 @@ def sheet(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
         "data": [trace],
         "layout": _layout(theme)
         | {
-            "scene": space | {"camera": {"eye": {"x": -0.85, "y": -1.6, "z": 1.3}, "center": {"z": -0.25}}},
+            "scene": space | {"camera": {"eye": eye, "center": {"z": -0.25}}},
             "meta": {"floor": floor},
         },
     }
@@ -154,4 +160,11 @@ def sheet(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
 def ground(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
     if grid.y is None:
         return curve(scene, grid, theme)
-    return (contour if scene.show.plot == "flat" else sheet)(scene, grid, levels, theme)
+    return (contour if scene.show.plot == "flat" else relief)(scene, grid, levels, theme)
+
+
+def step_axes(last_step: int, values: Floats, theme: Theme) -> Figure:
+    """In place of a ground, for a chart of some values against the step."""
+    across = _axis(str(Message("page.step")), (0, max(1, last_step)), theme)
+    up = _axis("", loss_range(values), theme) | {"showgrid": True, "gridcolor": theme.landscape[2]}
+    return {"data": [], "layout": _layout(theme) | {"xaxis": across, "yaxis": up, "meta": {"equal_scales": False}}}

@@ -1,7 +1,8 @@
-"""The scene: all that decides a result, checked, and with every default filled in."""
+"""Scenes: the spec, which is what the user said, and the scene that it resolves to, which decides every number."""
 
-from saddlescope.scene.model import Scene
-from saddlescope.scene.parts import Data, Display, Run
+from saddlescope.scene.parts import Data, Display, Recorded, Run
 from saddlescope.scene.reading import parse_json, read
+from saddlescope.scene.scene import Scene, resolve
+from saddlescope.scene.spec import Spec
 
-__all__ = ["Data", "Display", "Run", "Scene", "parse_json", "read"]
+__all__ = ["Data", "Display", "Recorded", "Run", "Scene", "Spec", "parse_json", "read", "resolve"]

@@ -19,7 +19,7 @@ def _likeliest(names: list[str]) -> list[str]:
     return two if two[1:] == ["b"] and two[0].startswith("w") else sorted(two, key=_natural)
 
 
-def default_axes(formula: Formula, taken: Collection[str], dimension: int | None, of_data: bool) -> tuple[str, ...]:
+def default_axes(formula: Formula, taken: Collection[str], dimension: int | None, *, of_data: bool) -> tuple[str, ...]:
     """`taken` are the constants and columns. `dimension` is known where a start or a view was given."""
     free = [name for name in formula.names if name not in taken]
     if formula.heading and not of_data:

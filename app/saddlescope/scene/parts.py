@@ -1,21 +1,30 @@
 """The parts of a scene: its runs, its data, and what the page shows of it."""
 
-from collections.abc import Callable, Mapping, Sequence
+import hashlib
+import math
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Never, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+import numpy as np
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from saddlescope import limits
+from saddlescope.arrays import Floats
 from saddlescope.cache import keep, recall
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
 from saddlescope.formula.tokens import plain_name
-from saddlescope.optimize.job import FARTHEST
 from saddlescope.optimize.optimizers import OPTIMIZERS
-from saddlescope.optimize.rules import read_rule, read_schedule
+from saddlescope.optimize.trajectory import FARTHEST
 from saddlescope.surfaces import datasets
-from saddlescope.surfaces.surface import Rows
+from saddlescope.surfaces.rows import Rows
+from saddlescope.surfaces.surface import Point
+
+
+def _known(value: object) -> object:
+    return None if isinstance(value, float | np.floating) and not math.isfinite(value) else value
+
 
 Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Place = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=2)]
@@ -25,8 +34,12 @@ Name = Annotated[Label, AfterValidator(plain_name)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Column = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
 RunIndex = Annotated[int, Field(ge=0, lt=limits.RUNS)]
-
-_USUAL_VALUES = {"lr": 0.01, "eps": 1e-8, "beta": 0.9, "beta1": 0.9, "beta2": 0.999, "weight_decay": 0.01}
+Eye = Annotated[float, Field(ge=-100, le=100)]
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+_EACH_STEP = Field(min_length=1, max_length=limits.RECORDED_STEPS + 1, fail_fast=True)
+Coordinates = Annotated[tuple[float, ...], _EACH_STEP]
+Losses = Annotated[tuple[Annotated[float | None, BeforeValidator(_known)], ...], _EACH_STEP]
+_FLOAT_BYTES = 32
 
 
 class Fixed(dict[str, float]):
@@ -44,19 +57,66 @@ class Fixed(dict[str, float]):
 class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, protected_namespaces=())
 
-    def _fill(self, **values: object) -> None:
-        self.__dict__.update(values)
+    def replaced(self, **values: object) -> Self:
+        """A copy with values that need no check."""
+        return super().model_copy(update=values)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """Unlike pydantic's own, this checks the changes."""
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | dict(update or {}))
 
 
+class Recorded(Part):
+    """The points of a run that was made elsewhere, the start first; or the digest of ones that were sent before."""
+
+    x: Coordinates | None = None
+    y: Coordinates | None = None
+    loss: Losses | None = Field(None, description="Its own loss at each point. Default: the surface's.")
+    sha256: Digest | None = None
+
+    @property
+    def start(self) -> Point:
+        return tuple(column[0] for column in (self.x, self.y) if column)
+
+    @property
+    def last_step(self) -> int:
+        return len(self.x or ()) - 1
+
+    def points(self) -> Floats:
+        """A row for each axis."""
+        return np.array([column for column in (self.x, self.y) if column])
+
+    def losses(self) -> Floats | None:
+        return None if self.loss is None else np.array(self.loss, float)
+
+    def digest(self) -> str:
+        columns = (np.array(column or (), "<f8").tobytes() for column in (self.x, self.y, self.loss))
+        return hashlib.sha256(b"".join(hashlib.sha256(column).digest() for column in columns)).hexdigest()
+
+    def resolved(self) -> "Recorded":
+        """With its points, checked. They are kept for a while, so that their digest can stand for them."""
+        if self.sha256 and not (self.x or self.y or self.loss):
+            sent: Recorded | None = recall(("recorded", self.sha256))
+            if sent is None:
+                raise InputError("rows_missing", field="sha256")
+            return sent
+        if self.x is None or self.sha256:
+            raise InputError("recorded_source")
+        for name, column in (("y", self.y), ("loss", self.loss)):
+            if column is not None and len(column) != len(self.x):
+                raise InputError("recorded_lengths", field=name, name=name, x=len(self.x), other=len(column))
+        if max(map(abs, self.start)) > FARTHEST:
+            raise InputError("field_less_than_equal", name="start", limit=FARTHEST)
+        keep(("recorded", self.digest()), self, 3 * _FLOAT_BYTES * len(self.x))
+        return self
+
+
 class Run(Part):
-    """A built-in optimizer or a typed rule, and its settings."""
+    """A built-in optimizer or a typed rule, and its settings; or a recorded run."""
 
     optimizer: Label | None = None
     rule: Text | None = None
+    recorded: Recorded | None = None
     params: dict[Name, float] = {}
     label: Label | None = None
     start: Place | None = None
@@ -69,46 +129,8 @@ class Run(Part):
 
     @property
     def text(self) -> str:
-        return self.rule if self.rule is not None else OPTIMIZERS[self.optimizer or "gd"].rule
-
-    def completed(self, rates: Callable[[], Sequence[float]], forgiving: bool) -> "Run":
-        """With every parameter. A forgiving reading, for someone still typing, adds and drops them as needed."""
-        if (self.optimizer is None) == (self.rule is None):
-            raise InputError("optimizer_or_rule")
-        name = self.optimizer and self.optimizer.strip().lower().replace("-", "_").replace(" ", "_")
-        name = "gd" if name == "sgd" else name
-        if name is not None and name not in OPTIMIZERS:
-            with blame("optimizer"):
-                raise unknown("unknown_optimizer", name, OPTIMIZERS)
-        with blame("rule"):
-            rule = read_rule(OPTIMIZERS[name].rule if name else self.rule or "")
-        wanted = rule.parameters
-        for given in self.params:
-            if given not in wanted and not forgiving:
-                with blame(f"params.{given[:40]}"):
-                    if any(line.name == given for line in rule.lines):
-                        raise InputError("assigned_name", name=given[:40])
-                    raise unknown("unknown_parameter", given, wanted)
-        defaults = dict(OPTIMIZERS[name].params) if name else {}
-        if name and "lr" not in defaults | self.params:
-            defaults["lr"] = OPTIMIZERS[name].suggested_rate(rates())
-        for missing in wanted.keys() - defaults.keys() - self.params.keys():
-            if not forgiving:
-                first = min(wanted.keys() - self.params.keys(), key=wanted.__getitem__)
-                raise InputError("missing_parameter", field="rule", position=wanted[first], name=first[:40])
-            defaults[missing] = _USUAL_VALUES.get(missing, 0.5)
-        params = {
-            key: (defaults | self.params)[key]
-            for key in sorted(wanted, key=lambda key: (key != "lr", key == "eps", key))
-        }
-        if name:
-            OPTIMIZERS[name].check(params)
-        if self.schedule is not None:
-            with blame("schedule"):
-                read_schedule(self.schedule)
-                if "lr" not in params:
-                    raise InputError("needs_lr")
-        return BaseModel.model_copy(self, update={"optimizer": name, "params": Fixed(params)})
+        """The rule, typed or built in. A recorded run has none."""
+        return self.rule if self.rule is not None else OPTIMIZERS[str(self.optimizer)].rule
 
 
 class Data(Part):
@@ -120,30 +142,32 @@ class Data(Part):
     rows: int | None = Field(None, ge=2, le=limits.ROWS)
     noise: float | None = Field(None, ge=0, le=1e9)
     seed: Seed | None = None
-    sha256: str | None = Field(None, pattern="^[0-9a-f]{64}$")
+    sha256: Digest | None = None
     names: tuple[Label, Label] | None = Field(None, description="What the columns are called.")
     standardize: bool = Field(False, description="Give x mean 0 and standard deviation 1.")
 
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        sources = [self.x is not None or self.y is not None, self.set is not None, self.sha256 is not None]
-        if sum(sources) != 1 or (self.set is None and (self.rows, self.noise, self.seed) != (None,) * 3):
+    def resolved(self) -> "Data":
+        """Checked, and for a built-in set with its usual rows, noise and seed."""
+        has_columns = self.x is not None or self.y is not None
+        sources = [has_columns, self.set is not None, self.sha256 is not None]
+        has_set_options = any(option is not None for option in (self.rows, self.noise, self.seed))
+        if sources.count(True) != 1 or (self.set is None and has_set_options):
             raise InputError("data_source")
-        if self.set is not None:
-            if self.set not in datasets.DATA_SETS:
-                with blame("set"):
-                    raise unknown("unknown_set", self.set, datasets.DATA_SETS)
-            usual = datasets.DATA_SETS[self.set]
-            self._fill(
-                rows=self.rows or usual.rows,
-                noise=usual.noise if self.noise is None else self.noise,
-                seed=self.seed or 0,
-            )
-        elif sources[0] and len(self.x or ()) != len(self.y or ()):
+        if has_columns and len(self.x or ()) != len(self.y or ()):
             raise InputError("unequal_columns", x=len(self.x or ()), y=len(self.y or ()))
-        if self.standardize and not self.raw.x.std() > 1e-14 * abs(self.raw.x).max():
+        data = self if self.set is None else self._with_usual_values(self.set)
+        x = data.raw.x
+        if self.standardize and not x.std() > 1e-14 * abs(x).max():
             raise InputError("constant_column", field="standardize")
-        return self
+        return data
+
+    def _with_usual_values(self, name: str) -> "Data":
+        if name not in datasets.DATA_SETS:
+            with blame("set"):
+                raise unknown("unknown_set", name, datasets.DATA_SETS)
+        usual = datasets.DATA_SETS[name]
+        noise = usual.noise if self.noise is None else self.noise
+        return self.replaced(rows=self.rows or usual.rows, noise=noise, seed=self.seed or 0)
 
     @cached_property
     def raw(self) -> Rows:
@@ -151,7 +175,7 @@ class Data(Part):
             return datasets.generate(self.set, self.rows or 0, self.noise or 0.0, self.seed or 0)
         rows = Rows.of(self.x, self.y) if self.x and self.y else recall(("rows", self.sha256))
         if rows is None:
-            raise InputError("rows_missing", field="data.sha256")
+            raise InputError("rows_missing", field="sha256")
         keep(("rows", rows.sha256), rows, datasets.rows_bytes(rows))
         return rows
 
@@ -171,6 +195,8 @@ class Display(Part):
     tab: Literal["points", "inspect", "step", "fit", "maps"] = "points"
     layers: tuple[Literal["arrows", "curvature", "undecided"], ...] = Field((), max_length=3)
     plot: Literal["flat", "3d", "3d_log"] = "flat"
+    camera: tuple[Eye, Eye, Eye] | None = Field(None, description="In 3D, where the eye is.")
+    direction: float = Field(0.0, ge=-360, le=360, description="The inspector's direction v, in degrees.")
     map: Literal["basins", "sweep"] | None = None
     versus: RunIndex | None = Field(None, description="The run whose basins are shown beside the selected one's.")
     sweep: tuple[Label, ...] = Field((), max_length=2, description="The swept hyperparameters.")
@@ -178,6 +204,7 @@ class Display(Part):
     chart: Literal["loss", "both"] = "loss"
     epochs: bool = False
     exercise: bool = False
+    revealed: bool = Field(False, description="The lesson's answer is shown.")
     embed: bool = False
     present: bool = False
     lesson: Label | None = None

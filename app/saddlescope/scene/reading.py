@@ -22,9 +22,9 @@ def parse_json(text: bytes | str) -> dict[str, Any]:
     return values
 
 
-def read(model: type[M], values: object, forgiving: bool = False) -> M:
+def read(model: type[M], values: object) -> M:
     try:
-        return model.model_validate(values, context=forgiving)
+        return model.model_validate(values)
     except ValidationError as failure:
         first = failure.errors(include_url=False, include_input=False)[0]
     field, context = ".".join(str(part)[:40] for part in first["loc"]), first.get("ctx", {})

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import RandomState
 
+from saddlescope import limits
 from saddlescope.arrays import Floats
 from saddlescope.cache import cached
 from saddlescope.surfaces.losses import MODELS, LossName
-from saddlescope.surfaces.surface import Rows
+from saddlescope.surfaces.rows import Rows
 
 Columns = tuple[Floats, Floats]
+_ROW_WORK = 2_000
+"""Making up a row takes as long as this many operations."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ def rows_bytes(rows: Rows) -> int:
 
 @cached(rows_bytes)
 def generate(name: str, rows: int, noise: float, seed: int) -> Rows:
+    limits.check_work(_ROW_WORK * rows)
     x, y = DATA_SETS[name].make(RandomState(seed), rows, noise)
     return Rows.of(np.round(x, 6), np.round(y, 6))  # short to read, and alike on every platform
 

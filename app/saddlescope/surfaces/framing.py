@@ -1,17 +1,31 @@
-"""A first view, start and learning rates for a surface that came without them."""
+"""A first view, start and learning rates for a surface that came without them. Each choice counts as work."""
 
 import math
 
 import numpy as np
 
+from saddlescope import limits
 from saddlescope.arrays import Floats
+from saddlescope.cache import cached
 from saddlescope.formula.derivatives import differentiate
 from saddlescope.formula.graph import Node
 from saddlescope.formula.linear import eigen, norm
 from saddlescope.formula.rows import INPUT
-from saddlescope.surfaces.surface import Point, Rows, Surface, View, lattice, sides, tape_of
+from saddlescope.surfaces.formula_surface import NUMPY_OPERATOR, FormulaSurface, tape_of
+from saddlescope.surfaces.rows import Rows
+from saddlescope.surfaces.surface import Point, View, lattice, sides
+from saddlescope.work import checkpoint
 
 REACH = 3.0
+"""Half the side of a plain view."""
+_LOGIT_REACH = 3.0
+"""A logit of this size is a probability of 95%."""
+_LEAST_SQUARES_ROW = 2_000
+"""A row of a least-squares fit takes numpy as long as this many operations."""
+_HESSIAN_COST = 4
+"""Second derivatives, as a multiple of the cost of a gradient."""
+_VISIBLE_STEP = 0.08
+"""The longest first step of gradient descent, as a share of the view's side."""
 _START_PLACES = np.array([(0.15, 0.8), (0.85, 0.8), (0.8, 0.15), (0.2, 0.15), (0.6, 0.62), (0.42, 0.55), (0.55, 0.4)])
 
 
@@ -34,12 +48,14 @@ def plain_view(dimension: int, start: Point | None) -> View:
     return view_around(np.zeros(dimension), np.full(dimension, max(REACH, 1.25 * farthest)))
 
 
-def fitted_view(surface: Surface, prediction: Node, rows: Rows, logits: bool) -> View | None:
+def fitted_view(surface: FormulaSurface, prediction: Node, rows: Rows, logits: bool) -> View | None:
     """For a linear model: the box around its valley, out to errors that are as large as the targets."""
+    limits.check_work(len(rows) * (_LEAST_SQUARES_ROW + NUMPY_OPERATOR * surface.landscape.cost))
     slopes = [differentiate([prediction], axis)[0] for axis in surface.landscape.position]
     origin = dict.fromkeys(surface.landscape.axes, 0.0)
     values = tape_of(prediction, *slopes).values(surface.uniforms | origin | {INPUT.name: rows.x})
     offset, *columns = (np.broadcast_to(value, len(rows)) for value in values)
+    checkpoint()
     design, targets = np.array(columns).T, rows.y
     with np.errstate(all="ignore"):
         wanted = (4 * (targets - 0.5) if logits else targets) - offset
@@ -48,7 +64,7 @@ def fitted_view(surface: Surface, prediction: Node, rows: Rows, logits: bool) ->
             return None
         solver = np.linalg.pinv(design / scale, 1e-13) / scale[:, None]
         centre = solver @ wanted
-        error = 3.0 if logits else float(np.sqrt(np.mean(wanted**2))) or 1.0
+        error = _LOGIT_REACH if logits else float(np.sqrt(np.mean(wanted**2))) or 1.0
         reach = error * np.sqrt(len(design)) * np.linalg.norm(solver, axis=1)
     if reach.max() < 3 * reach.min():
         reach[:] = reach.max()
@@ -56,20 +72,25 @@ def fitted_view(surface: Surface, prediction: Node, rows: Rows, logits: bool) ->
     return view_around(centre, reach) if usable else None
 
 
-def first_start(surface: Surface, view: View) -> Point:
+def first_start(surface: FormulaSurface, view: View) -> Point:
     """The first of a few places that is inside the domain and on a slope."""
     shape = surface.landscape
     shares = np.roll(_START_PLACES, -3 if surface.rows else 0, axis=0)  # a fit's valley runs through the first
     places = np.array(view[::2]) + shares[:, : surface.dimension] * sides(view)
     places = np.array([list(map(_tidy, place, sides(view))) for place in places])
+    limits.check_work(2 * surface.point_work * len(places))
     loss, slope = surface.sample([shape.checked_loss, norm(shape.gradient)], places)
-    return tuple(places[np.argmax(np.isfinite(loss) * (1 + (np.isfinite(slope) & (slope > 0))))].tolist())
+    inside = np.isfinite(loss)
+    sloping = inside & np.isfinite(slope) & (slope > 0)
+    return tuple(places[np.argmax(sloping if sloping.any() else inside)].tolist())
 
 
-def first_rates(surface: Surface, view: View, start: Point) -> tuple[float, ...]:
-    """For gd, momentum, rmsprop and adam: stable on the ground below the start, with steps that can be seen."""
+@cached(lambda _: 0)
+def first_rates(surface: FormulaSurface, view: View, start: Point) -> tuple[float, ...]:
+    """For gd, momentum, rmsprop and adam: stable at heights below the start, with steps that can be seen."""
     shape = surface.landscape
     points = np.vstack([start, lattice(view, 16 if surface.cost < 1e5 else 4)[1]])
+    limits.check_work(2 * _HESSIAN_COST * surface.point_work * len(points))
     loss, slope, *curvatures = surface.sample(
         [shape.checked_loss, norm(shape.gradient), *eigen(shape.hessian)[0]], points
     )
@@ -80,6 +101,6 @@ def first_rates(surface: Surface, view: View, start: Point) -> tuple[float, ...]
         return max(values[0], np.quantile(values[below], 0.9) if below.any() else 0.0, 1e-200)
 
     side = float(sides(view).min())
-    rate = min(1 / max(map(typical_peak, curvatures)), 0.08 * side / typical_peak(slope))
+    rate = min(1 / max(map(typical_peak, curvatures)), _VISIBLE_STEP * side / typical_peak(slope))
     rate = rate if 1e-150 < rate < 1e150 else 0.1
     return _floored(rate), _floored(rate / 3), _floored(side / 100), _floored(side / 25)

@@ -11,7 +11,7 @@ from saddlescope.arrays import Floats
 
 COUNT = 24
 EVENNESS = 0.8
-"""At 0 the levels are evenly spaced in loss; at 1 their lines are evenly spaced on the ground."""
+"""At 0 the levels are evenly spaced in loss; at 1 their lines are evenly spaced in the plane."""
 
 
 @dataclass(frozen=True)

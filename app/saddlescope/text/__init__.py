@@ -30,13 +30,14 @@ def catalog(lang: Language) -> dict[str, str]:
     return dict(entry for file in files for entry in _flatten(tomllib.loads(file.read_text("utf-8"))))
 
 
-def _spell(value: object) -> str:
+def spell(value: object) -> str:
+    """A value as a sentence writes it."""
     if isinstance(value, float):
         return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.5g}").replace("-", "−")
     if isinstance(value, int):
         return f"{value:,}"
     if isinstance(value, tuple):
-        return f"({', '.join(map(_spell, value))})" if len(value) > 1 else _spell(value[0])
+        return f"({', '.join(map(spell, value))})" if len(value) > 1 else spell(value[0])
     return str(value)
 
 
@@ -48,7 +49,7 @@ class Message:
         self.values = values
 
     def __str__(self) -> str:
-        values = {name: _spell(value) for name, value in self.values.items()}
+        values = {name: spell(value) for name, value in self.values.items()}
         return catalog(language.get())[self.key].format_map(values)
 
     def __repr__(self) -> str:

@@ -17,6 +17,7 @@ from saddlescope.api.catalog import catalog
 from saddlescope.api.exports import to_json
 from saddlescope.plots.style import CONFIG, THEMES
 from saddlescope.scene import Display
+from saddlescope.surfaces.gallery import OPENING
 from saddlescope.text import Language, language
 from saddlescope.text import catalog as text_catalog
 from saddlescope.web.openapi import describe_api
@@ -70,7 +71,14 @@ def static_files() -> tuple[str, dict[str, Asset]]:
 @cache
 def page(template: str, lang: Language) -> Asset:
     digest, files = static_files()
-    setup = {"themes": THEMES, "config": CONFIG, "show": Display().model_dump(), "lang": lang, "mostRuns": limits.RUNS}
+    setup = {
+        "themes": THEMES,
+        "config": CONFIG,
+        "show": Display().model_dump(),
+        "lang": lang,
+        "mostRuns": limits.RUNS,
+        "opening": OPENING,
+    }
     html = Environment(loader=FileSystemLoader(_ROOT / "templates"), autoescape=True).get_template(template)
     values = {
         "static": f"static/{digest}",

@@ -1,6 +1,7 @@
 """The OpenAPI description, from the signatures of the functions that the routes call."""
 
 import inspect
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -9,10 +10,9 @@ from typing import Any
 from pydantic import TypeAdapter, create_model
 
 from saddlescope.api.exports import MEDIA_TYPES, File
-from saddlescope.api.operations import OPERATIONS
-from saddlescope.scene import Scene
-from saddlescope.surfaces.tables import Table
-from saddlescope.web.routes import options_model, table
+from saddlescope.api.operations import OPERATIONS, options_model
+from saddlescope.scene import Spec
+from saddlescope.web.routes import UPLOADS
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,10 @@ class Failure:
 
 
 def _nullable_numbers(schema: Any) -> Any:
-    """In replies, a number that is not finite is null."""
+    """In replies, a number that is not finite is null. One with a format is promised to be finite."""
     if isinstance(schema, list):
         return [_nullable_numbers(item) for item in schema]
-    if not isinstance(schema, dict):
+    if not isinstance(schema, dict) or schema.get("format") == "double":
         return schema
     return {
         key: ["number", "null"] if (key, value) == ("type", "number") else _nullable_numbers(value)
@@ -47,19 +47,21 @@ def _json(schema: Any) -> dict[str, Any]:
 
 @cache
 def describe_api() -> dict[str, Any]:
-    types: dict[str, Any] = {"failure": Failure, "table": Table}
+    types: dict[str, Any] = {"failure": Failure}
+    types |= {name: inspect.signature(function).return_annotation for name, function in UPLOADS.items()}
     for operation in OPERATIONS:
         types[operation.name] = inspect.signature(operation.function).return_annotation
-        bases = (options_model(operation), Scene) if operation.takes_scene else (options_model(operation),)
-        types[f"{operation.name} body"] = create_model(
-            f"{operation.name.title().replace('-', '')}Request", __base__=bases
-        )
+        options = options_model(operation.function)
+        title = re.sub(r"\W", "", operation.name.title())
+        bases = (options, Spec) if operation.subject else (options,)
+        types[f"{operation.name} body"] = create_model(f"{title}Request", __base__=bases)
     adapters = [(name, "validation", TypeAdapter(kind)) for name, kind in types.items()]
     found, shared = TypeAdapter.json_schemas(adapters, ref_template="#/components/schemas/{model}")  # type: ignore[arg-type]
     schemas = {name: schema for (name, _), schema in found.items()}
-    inputs = ("Request", "Scene", "Run", "Data", "Display", "Swept")
+    inputs = ("Scene", "Run", "Recorded", "Data", "Display", "Swept")
     components = {
-        name: part if name.endswith(inputs) else _nullable_numbers(part) for name, part in shared["$defs"].items()
+        name: part if name in inputs or name.endswith("Request") else _nullable_numbers(part)
+        for name, part in shared["$defs"].items()
     }
     meanings = {
         "400": "Not JSON",
@@ -94,8 +96,10 @@ def describe_api() -> dict[str, Any]:
         "required": True,
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
     }
-    decimal = {"name": "decimal", "in": "query", "schema": {"enum": ["point", "comma"]}}
-    paths["/api/table"] = {"post": entry("table", table, requestBody=upload, parameters=[decimal])}
+    for name, function in UPLOADS.items():
+        fields = options_model(inspect.unwrap(function)).model_json_schema()["properties"]
+        query = [{"name": key, "in": "query", "schema": schema} for key, schema in fields.items() if key != "content"]
+        paths[f"/api/{name}"] = {"post": entry(name, function, requestBody=upload, parameters=query)}
     info = {"title": "Saddlescope", "version": version("saddlescope")}
     return {
         "openapi": "3.1.0",

@@ -1,60 +1,57 @@
-"""Thin routes: read the body, wait in a lane, call `api`, and write JSON."""
+"""Thin routes: read the body, wait in a queue, call `api`, and write JSON."""
 
 import inspect
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from pydantic import create_model
 
 from saddlescope import limits
 from saddlescope.api.exports import MEDIA_TYPES, File, to_json
-from saddlescope.api.operations import OPERATIONS, Lane, Operation
+from saddlescope.api.operations import OPERATIONS, Operation, Queue, options_model
+from saddlescope.api.tables import read_table, recorded_runs
 from saddlescope.errors import InputError
-from saddlescope.scene import Scene, parse_json, read
-from saddlescope.scene.parts import Part
-from saddlescope.surfaces.cells import Mark
-from saddlescope.surfaces.tables import Table, read_table
-from saddlescope.web.lanes import Lanes
+from saddlescope.scene import parse_json, read
+from saddlescope.web.queues import Queues
 from saddlescope.web.settings import BODY_MB, DATA_BODY_MB, Settings
 
-
-class TableQuery(Part):
-    decimal: Mark | None = None
-
-
-@cache
-def options_model(operation: Operation) -> type[Part]:
-    options = [o for o in inspect.signature(operation.function).parameters.values() if o.kind is o.KEYWORD_ONLY]
-    fields: dict[str, Any] = {o.name: (o.annotation, ... if o.default is o.empty else o.default) for o in options}
-    return create_model("Options", __base__=Part, **fields)
+UPLOADS: dict[str, Callable[..., object]] = {"table": read_table, "recorded": recorded_runs}
+"""Routes whose body is a file, the function's `content`. Its other options are in the query."""
+_MOST_NUMBERS = 2 * limits.ROWS + 3 * limits.RECORDED_STEPS + 10_000
 
 
 def _too_large() -> InputError:
     return InputError("body_too_large", limit=BODY_MB, data_limit=DATA_BODY_MB)
 
 
+def _has_columns(values: dict[str, Any]) -> bool:
+    runs = values.get("runs")
+    recorded = isinstance(runs, list) and any(isinstance(run, dict) and run.get("recorded") for run in runs)
+    return bool(values.get("data") or recorded)
+
+
 def _json(body: bytes) -> dict[str, Any]:
     # Parsed, a body can take thirty times its size, so count its values first.
     if len(body) > BODY_MB << 20:
-        if body.count(b",") > 2 * limits.ROWS + 10_000:
-            raise InputError("field_too_long", field="data", name="data", limit=limits.ROWS)
+        if body.count(b",") > _MOST_NUMBERS:
+            raise InputError("too_many_numbers", rows=limits.ROWS, steps=limits.RECORDED_STEPS)
         if sum(map(body.count, (b"{", b"[", b'"'))) > 100_000:
             raise _too_large()
     values = parse_json(body)
-    if len(body) > BODY_MB << 20 and not values.get("data"):
+    if len(body) > BODY_MB << 20 and not _has_columns(values):
         raise _too_large()
     return values
 
 
 def _compute(operation: Operation, body: bytes, _: Request) -> object:
-    values, model = {} if operation.method == "GET" else _json(body), options_model(operation)
-    if not operation.takes_scene:
-        return operation.function(**dict(read(model, values)))
-    options = read(model, {name: values.pop(name) for name in model.model_fields if name in values})
-    return operation.function(read(Scene, values, operation.forgiving), **dict(options))
+    return operation.answer({} if operation.method == "GET" else _json(body))
+
+
+def _read_upload(function: Callable[..., object], body: bytes, request: Request) -> object:
+    options = read(options_model(inspect.unwrap(function)), dict(request.query_params) | {"content": body})
+    return function(**dict(options))
 
 
 def _reply(result: object) -> Response:
@@ -66,7 +63,7 @@ def _reply(result: object) -> Response:
 
 class Api:
     def __init__(self, settings: Settings) -> None:
-        self._lanes = Lanes(settings)
+        self._queues = Queues(settings)
         self._upload_room = settings.upload_mb << 20
 
     @asynccontextmanager
@@ -89,24 +86,20 @@ class Api:
             self._upload_room += size
 
     def endpoint(
-        self, lane: Lane, task: Callable[[bytes, Request], object]
+        self, queue: Queue, task: Callable[[bytes, Request], object]
     ) -> Callable[[Request], Awaitable[Response]]:
         async def answer(request: Request) -> Response:
             async with self._body(request) as body:
-                chosen = "heavy" if len(body) > BODY_MB << 20 else lane
-                return await self._lanes.run(chosen, request, lambda: _reply(task(body, request)))
+                chosen = "heavy" if len(body) > BODY_MB << 20 else queue
+                return await self._queues.run(chosen, request, lambda: _reply(task(body, request)))
 
         return answer
-
-
-def table(body: bytes, request: Request) -> Table:
-    """The numeric columns of a CSV, TSV or xlsx file, whose bytes are the body."""
-    return read_table(body, read(TableQuery, dict(request.query_params)).decimal)
 
 
 def add_api(app: FastAPI, settings: Settings) -> None:
     api = Api(settings)
     for operation in OPERATIONS:
-        endpoint = api.endpoint(operation.lane, partial(_compute, operation))
+        endpoint = api.endpoint(operation.queue, partial(_compute, operation))
         app.add_route(f"/api/{operation.name}", endpoint, [operation.method])
-    app.add_route("/api/table", api.endpoint("search", table), ["POST"])
+    for name, function in UPLOADS.items():
+        app.add_route(f"/api/{name}", api.endpoint("search", partial(_read_upload, function)), ["POST"])

@@ -12,8 +12,8 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from saddlescope.api.describe import describe
-from saddlescope.api.exports import ground_figure
-from saddlescope.api.paths import sent_paths
+from saddlescope.api.shown.ground import shown_ground
+from saddlescope.api.shown.runs import shown_paths
 from saddlescope.scene import Scene
 from saddlescope.surfaces.gallery import OPENING
 from saddlescope.web.app import create_app
@@ -25,7 +25,7 @@ USUAL_PORT = 8000
 def _warm_up() -> None:
     """What the first visitor asks for."""
     scene = Scene(f=OPENING)
-    _ = static_files()[1]["plotly.min.js"].compressed, describe(scene), sent_paths(scene), ground_figure(scene)
+    _ = static_files()[1]["plotly.min.js"].compressed, describe(scene), shown_paths(scene), shown_ground(scene)
 
 
 def worker_app() -> FastAPI:

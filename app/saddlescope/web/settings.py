@@ -3,7 +3,9 @@
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-BODY_MB, DATA_BODY_MB = 1, 64
+from saddlescope import limits
+
+BODY_MB, DATA_BODY_MB = 1, limits.FILE_MB
 
 
 class Settings(BaseSettings):

@@ -1,37 +1,51 @@
-// The playhead, which the plot, the charts and the inspector share.
+// The playhead, which the plot, the charts and the inspector share. While it is paused, it is the link's step.
 
+import { duration } from "./runs.js";
 import { set, show, state } from "./store.js";
 
 const SECONDS = 8;
 let frame = 0;
 
-/** In an exercise, later steps stay hidden. */
-export const lastStep = () =>
-  state.show.exercise ? Math.min(state.show.step ?? 0, state.scene.steps) : state.scene.steps;
+/** The server sends nothing that an exercise hides. The page only has to hold the playhead, and offer the answer. */
+export const inExercise = () => state.show.exercise;
 
-export const currentStep = () => Math.floor(state.playhead);
+export const lastStep = () => (inExercise() ? (state.show.step ?? 0) : duration(state.scene));
 
-/** Pause at a step. @param {number} step @param {boolean} [remember] whether the link should hold it */
-export function seek(step, remember = true) {
-  cancelAnimationFrame(frame);
-  const playhead = Math.max(0, Math.min(Math.round(step), lastStep()));
-  set({ playhead, playing: false });
-  const held = remember ? playhead : null;
-  if (!state.show.exercise && state.show.step !== held) show({ step: held });
+/** Between two steps during playback. */
+export const playhead = () => Math.min(state.cursor ?? state.show.step ?? Infinity, lastStep());
+
+export const currentStep = () => Math.floor(playhead());
+
+/** @param {Maybe} cursor @param {Maybe} step */
+function rest(cursor, step) {
+  set({ cursor, playing: false });
+  if (state.show.step !== step) show({ step });
 }
 
-export function play() {
-  if (state.show.exercise) return;
-  seek(state.playhead >= lastStep() ? 0 : state.playhead, false);
+/** Pause at a step. @param {number} wanted */
+export function seek(wanted) {
+  const step = Math.max(0, Math.min(Math.round(wanted), lastStep()));
+  if (inExercise()) rest(step, state.show.step);
+  else rest(null, step);
+}
+
+/** Stop at the end, but leave the link to play. */
+export const showEnd = () => rest(null, null);
+
+/** @param {number} [from] */
+export function play(from = playhead() >= lastStep() ? 0 : playhead()) {
+  if (inExercise()) return;
+  rest(from, null);
   set({ playing: true });
   let before = performance.now();
+  cancelAnimationFrame(frame);
   frame = requestAnimationFrame(function advance(now) {
-    const seconds = Math.max(0, Math.min(now - before, 100)) / 1000;
+    if (!state.playing) return;
+    const seconds = state.paths ? Math.max(0, Math.min(now - before, 100)) / 1000 : 0;
     before = now;
-    const playhead =
-      state.playhead + (state.paths ? seconds * state.speed * Math.max(3, state.scene.steps / SECONDS) : 0);
-    if (playhead >= lastStep()) return seek(playhead, false);
-    set({ playhead });
+    const cursor = playhead() + seconds * state.speed * Math.max(3, lastStep() / SECONDS);
+    if (cursor >= lastStep()) return showEnd();
+    set({ cursor });
     frame = requestAnimationFrame(advance);
   });
 }
@@ -40,7 +54,24 @@ export const toggle = () => (state.playing ? seek(currentStep()) : play());
 
 /** Play from the start; or, for those who ask for less motion, show the end. */
 export function rewind() {
-  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  seek(still ? lastStep() : 0, false);
-  if (!still) play();
+  if (inExercise()) return;
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) showEnd();
+  else play(0);
+}
+
+/** A scene that has just been opened plays, unless it was paused. */
+export const playOrHold = () => state.show.step === null && rewind();
+
+/** With the step inspector open, the answer is the next step; otherwise, the rest of the run. */
+export function reveal() {
+  const [hidden, step] = [inExercise(), currentStep()];
+  show({ exercise: false, revealed: state.show.lesson !== null });
+  if (hidden && state.show.tab === "step") seek(step + 1);
+  else if (hidden) play(step < lastStep() ? step : 0);
+}
+
+export function leaveLesson() {
+  const [hidden, step] = [inExercise(), currentStep()];
+  show({ lesson: null, page: 1, exercise: false, revealed: false });
+  if (hidden) seek(step);
 }

@@ -1,179 +1,183 @@
-// What the page asks the server for, given what it shows.
+// What the page asks the server for, given what it shows. A body holds only what its reply depends on.
 
-import { currentStep } from "./playback.js";
-import { focusedStep, inspectedPoint, positionAt, sceneOfRun, shownRuns, surfaceOnly } from "./runs.js";
-import { query } from "./server.js";
-import { state } from "./store.js";
-import { shareOf } from "./view.js";
+import { runsWithout } from "./changes.js";
+import { focusedStep, inspectedPoint, isCharted, isSolid, mappedRuns } from "./picture.js";
+import { currentStep, inExercise, playhead } from "./playback.js";
+import { query } from "./query.js";
+import { duration, hasRule, positionAt, unhiddenTrails } from "./runs.js";
+import { effect, state } from "./store.js";
+import { redescribe } from "./versions.js";
 
 const THIN = 2400;
-export const SLICE_REACH = 0.12;
 export const WINDOW_ROWS = 100;
-const MAP_STAGES = [
+export const CURVE_POINTS = 81;
+const DETAILS = [{ detail: 0 }, { detail: 1 }, { detail: 2 }];
+const SWEEP_STAGES = [
   { size: 56, work: 1e9 },
-  { size: 256, work: 4e10 },
+  { size: 160, work: 4e10 },
 ];
 
-/** The dial's direction, long enough to reach a fixed share of the view. */
-function sliceVector() {
-  const { view, axes } = state.scene;
-  const direction = axes.length === 1 ? [1] : [Math.cos(state.angle), Math.sin(state.angle)];
-  const share = shareOf(view, direction);
-  return direction.map((part) => (part * SLICE_REACH) / share);
+/** The scene without what can't change the surface, so that a drag asks for nothing again. */
+function surfaceOnly() {
+  const { f, axes, constants, view, data, model, loss } = state.scene;
+  return { f, axes, constants, view, data, model, loss, start: axes.map((_, i) => view[2 * i]), runs: [] };
 }
 
-/** The variables that the step tab plots, or that a lesson charts. */
-export function plottedNames() {
-  const known = state.info.runs[state.show.focus]?.variables ?? [];
-  const chosen = (state.lesson?.chart ?? state.plotted).filter((name) => known.includes(name));
-  return chosen.length ? chosen : known.slice(1, 3).filter((name) => !name.startsWith("@"));
+/** A run that looks the same in a scene without the others. @param {number} index @returns {Run} */
+function alone(index) {
+  const { title, color } = state.info.runs[index];
+  return { ...state.scene.runs[index], label: title.slice(0, 200), color, hidden: false };
 }
 
-/** The x values of the fit panel, before any standardising. */
-function fitInputs() {
-  const xs = state.summary?.x ?? [0];
+const focusOnly = () => ({ ...state.scene, runs: [alone(state.show.focus)] });
+
+/** As the subject of a result, so that one run's is never shown as another's. @param {() => Maybe | undefined} index */
+const ofRun = (index) => () => `${state.era} ${state.scene.runs[index() ?? -1]?.$id}`;
+const ofFocus = ofRun(() => state.show.focus);
+
+/** The options of a part of the picture. @param {Partial<Show>} [shown] what else it depends on */
+function drawn(shown) {
+  const exercise = inExercise() ? { exercise: true, step: state.show.step } : {};
+  return isSolid()
+    ? { theme: state.theme, show: { ...shown, ...exercise, plot: "3d" } }
+    : { show: { ...shown, ...exercise } };
+}
+
+/** The x values of the fit panel, before any standardising: the curve's, then the rows'. @param {number[]} xs */
+function fitInputs(xs) {
   const [low, high] = [Math.min(...xs), Math.max(...xs)];
-  return [...Array.from({ length: 81 }, (_, i) => low + ((high - low || 1) * (i - 10)) / 60), ...xs];
+  return [...Array.from({ length: CURVE_POINTS }, (_, i) => low + ((high - low || 1) * (i - 10)) / 60), ...xs];
 }
 
 function surfaceQueries() {
-  const coarseFirst = {
-    stages: [{ work: 1e9 }, { work: 8e9 }, { work: 4e10 }],
-    unfinished: (/** @type {Figure} */ reply) => reply.layout.meta.shrunk,
-  };
-  const size = () => (state.show.plot !== "flat" ? 72 : state.reshaping ? 64 : 150);
-  query(
-    "ground",
-    "ground",
-    () => ({ ...surfaceOnly(), theme: state.theme, size: size(), show: { plot: state.show.plot } }),
-    coarseFirst,
-  );
-  query("critical", "critical-points", surfaceOnly);
-  query("layers", "layers", () => state.show.layers.some((name) => name !== "undecided") && surfaceOnly());
-  query("hovered", "probe", () => state.pointer && !state.dragging && { ...surfaceOnly(), at: state.pointer }, {
-    delay: 16,
+  const ground = () => ({
+    ...surfaceOnly(),
+    theme: state.theme,
+    rough: Boolean(state.reshaping),
+    show: { plot: isSolid() ? state.show.plot : "flat" },
   });
+  query("ground", "shown/ground", ground, { stages: DETAILS, lingers: true });
+
+  const layers = (/** @type {boolean} */ undecided) =>
+    state.show.layers.filter((name) => (name === "undecided") === undecided);
+  query("points", "shown/points", () => ({ ...surfaceOnly(), ...drawn({ layers: layers(true) }) }));
   query(
-    "probe",
-    "probe",
-    () => state.show.tab === "inspect" && { ...surfaceOnly(), at: inspectedPoint(), along: sliceVector() },
-    { delay: 8 },
+    "fields",
+    "shown/fields",
+    () => layers(false).length > 0 && { ...surfaceOnly(), ...drawn({ layers: layers(false) }) },
   );
+
+  const hovered = () => state.pointer && !state.dragging && { ...surfaceOnly(), at: state.pointer };
+  query("hovered", "probe", hovered, { delay: 16 });
+
+  function probe() {
+    const { tab, at, follow, direction } = state.show;
+    if (tab !== "inspect" && (!at || follow)) return null;
+    const detail = state.ground?.asked.detail ?? 0;
+    return { ...surfaceOnly(), ...drawn({ tab, at, follow, direction }), at: inspectedPoint(), detail };
+  }
+  query("probe", "shown/probe", probe, { delay: 8 });
 }
 
 function runQueries() {
-  const focused = () => state.scene.runs.length > 0 && sceneOfRun(state.show.focus);
-  const stepping = () => state.show.tab === "step" && focusedStep() > 0;
-  const around = () => (state.scene.steps >= THIN && !state.playing ? Math.round(currentStep() / 200) * 200 : null);
-  query("paths", "paths", () => ({ ...state.scene, thin: THIN, around: around() }));
-  query("step", "step", () => stepping() && { ...focused(), step: focusedStep() }, { delay: 16 });
-  query(
-    "series",
-    "trace",
-    () =>
-      (state.show.tab === "step" || state.lesson?.chart) &&
-      focused() && { ...focused(), names: plottedNames(), thin: THIN },
-  );
+  function paths() {
+    const { tab, focus, follow, map, versus } = state.show;
+    const thinned = duration(state.scene) >= THIN && !state.playing;
+    const around = thinned ? Math.round(currentStep() / 200) * 200 : null;
+    return { ...state.scene, ...drawn({ tab, focus, follow, map, versus }), thin: THIN, around };
+  }
+  query("paths", "shown/paths", paths);
+
+  const update = () => focusedStep() > 0 && { ...focusOnly(), ...drawn(), step: focusedStep() };
+  query("step", "shown/step", () => state.show.tab === "step" && update(), { delay: 16, subject: ofFocus });
+
+  function batch() {
+    const { tab, focus } = state.show;
+    const wanted = tab === "step" || (tab === "fit" && state.info.runs[focus]?.updates_per_epoch > 1);
+    return state.scene.data && wanted && update();
+  }
+  query("batch", "shown/batch", batch, { delay: 30, subject: ofFocus });
+
+  function series() {
+    const { tab, focus, lesson, page } = state.show;
+    if (!hasRule(focus) || (tab !== "step" && !isCharted())) return null;
+    return { ...focusOnly(), show: drawn({ lesson, page }).show, names: state.plotted, axis: state.axis };
+  }
+  query("series", "shown/series", series, { subject: ofFocus });
+
   const first = () => Math.floor((state.firstRow - 1) / WINDOW_ROWS) * WINDOW_ROWS + 1;
-  query(
-    "window",
-    "trace",
-    () => state.dialog === "steps" && focused() && { ...focused(), first: first(), count: 2 * WINDOW_ROWS },
-  );
+  const rows = () =>
+    state.dialog === "steps" && hasRule(state.show.focus) && { ...focusOnly(), first: first(), count: 2 * WINDOW_ROWS };
+  query("window", "trace", rows, { subject: ofFocus });
 }
 
 function mapQueries() {
-  const ready = (/** @type {string} */ map) =>
-    state.show.map === map && !state.show.exercise && state.scene.runs.length > 0;
-  const everyStart = (/** @type {number} */ index) => ({
-    ...surfaceOnly(),
-    ...sceneOfRun(index),
+  /** The runs of the panes, from no start in particular. @param {number[]} indices */
+  const everyStart = (indices) => ({
+    ...state.scene,
+    ...drawn({ map: "basins", versus: indices.length > 1 ? 1 : null }),
     start: surfaceOnly().start,
-    runs: [{ ...sceneOfRun(index).runs[0], start: null }],
+    runs: indices.map((index) => ({ ...alone(index), start: null })),
   });
-  const options = { stages: MAP_STAGES, patience: 40 };
-  query("basins", "basins", () => ready("basins") && everyStart(state.show.focus), options);
+  for (const [pane, name] of /** @type {const} */ (["basins", "rival"]).entries()) {
+    const body = () => pane < mappedRuns().length && { ...everyStart(mappedRuns().slice(0, pane + 1)), pane };
+    query(name, "shown/basins", body, { stages: DETAILS, patience: 40, subject: ofRun(() => mappedRuns()[pane]) });
+  }
+
   // Opening the tab compiles the map, so that the first one is quick.
-  query(
-    "warmed",
-    "basins",
-    () =>
-      state.show.tab === "maps" &&
-      !state.show.map &&
-      state.scene.runs.length > 0 && { ...everyStart(state.show.focus), steps: 1, size: 2 },
-  );
-  query(
-    "rival",
-    "basins",
-    () => ready("basins") && state.show.versus !== null && everyStart(state.show.versus),
-    options,
-  );
-  query("preview", "paths", () => {
-    if (!ready("basins") || !state.pointer || state.dragging) return null;
-    const runs = [state.show.focus, state.show.versus].flatMap((index) =>
-      index === null ? [] : everyStart(index).runs,
-    );
-    return { ...state.scene, start: state.pointer, runs, thin: THIN };
-  });
-  query(
-    "sweep",
-    "sweep",
-    () => {
-      if (!ready("sweep")) return null;
-      const scene = sceneOfRun(state.show.focus);
-      return {
-        ...scene,
-        over: state.show.sweep.filter((name) => name in scene.runs[0].params).map((name) => ({ name })),
-      };
-    },
-    { ...options, stages: [MAP_STAGES[0], { size: 160, work: 4e10 }] },
-  );
-  // The rates that the race chooses must not start it again.
-  const unrated = (/** @type {Run} */ run) =>
-    run.optimizer
-      ? {
-          ...run,
-          params: Object.fromEntries(Object.entries(run.params).filter(([name]) => !/^(lr|beta1?)$/.test(name))),
-        }
-      : run;
-  query(
-    "race",
-    "tune",
-    () => state.racing && state.scene.runs.length > 0 && { ...state.scene, runs: state.scene.runs.map(unrated) },
-    { patience: 0 },
-  );
+  const waits = () => state.show.tab === "maps" && !state.show.map && hasRule(state.show.focus);
+  const tiny = () => ({ ...surfaceOnly(), runs: everyStart([state.show.focus]).runs, steps: 1, size: 2 });
+  query("warmed", "basins", () => waits() && tiny());
+
+  const hovering = () => mappedRuns().length > 0 && state.pointer && !state.dragging;
+  query("preview", "shown/paths", () => hovering() && { ...everyStart(mappedRuns()), start: state.pointer });
+
+  function sweep() {
+    const { map, focus, sweep: names } = state.show;
+    if (map !== "sweep" || inExercise() || !hasRule(focus)) return null;
+    const over = names.filter((name) => name in state.scene.runs[focus].params).map((name) => ({ name }));
+    return { ...focusOnly(), over };
+  }
+  query("sweep", "sweep", sweep, { stages: SWEEP_STAGES, patience: 40, subject: ofFocus });
+
+  // The settings that the race chooses must not start it again.
+  const untuned = () => runsWithout(state, ({ tuned }) => tuned).map((run) => ({ ...run, label: null, hidden: false }));
+  const racing = () => state.racing && !inExercise() && state.scene.runs.length > 0;
+  query("race", "tune", () => racing() && { ...state.scene, runs: untuned() }, { patience: 0 });
 }
 
 function dataQueries() {
   query("summary", "data", () => state.scene.data && surfaceOnly());
-  query(
-    "fit",
-    "fit",
-    () => {
-      const { summary, scene } = state;
-      if (!summary || !scene.data || state.show.tab !== "fit") return null;
-      const points = [
-        ...shownRuns().map(({ path }) => positionAt(path, state.playhead)),
-        ...(state.pointer ? [state.pointer] : []),
-      ];
-      return {
-        ...surfaceOnly(),
-        points,
-        x: fitInputs().map((x) => (scene.data?.standardize ? (x - summary.mean) / summary.deviation : x)),
-      };
-    },
-    { delay: 16 },
-  );
-  const batched = () =>
-    state.show.tab === "step" || (state.show.tab === "fit" && state.info.runs[state.show.focus]?.updates_per_epoch > 1);
-  query(
-    "batch",
-    "batch",
-    () =>
-      state.scene.data && batched() && focusedStep() > 0 && { ...sceneOfRun(state.show.focus), step: focusedStep() },
-    { delay: 30 },
-  );
-  query("comparison", "batch-sizes", () => state.dialog === "sizes" && sceneOfRun(state.show.focus));
+
+  function fit() {
+    const { summary, scene, pointer } = state;
+    if (!summary || !scene.data || state.show.tab !== "fit") return null;
+    const { standardize } = scene.data;
+    const shown = unhiddenTrails();
+    return {
+      ...surfaceOnly(),
+      $runs: shown.map(({ index }) => scene.runs[index].$id),
+      points: [...shown.map(({ samples }) => positionAt(samples, playhead())), ...(pointer ? [pointer] : [])],
+      x: fitInputs(summary.x).map((x) => (standardize ? (x - summary.mean) / summary.deviation : x)),
+    };
+  }
+  query("fit", "fit", fit, { delay: 16 });
+
+  const sizes = () => state.dialog === "sizes" && hasRule(state.show.focus) && focusOnly();
+  query("comparison", "batch-sizes", sizes, { subject: ofFocus });
+}
+
+function wordQueries() {
+  const page = () => state.show.lesson !== null && { lesson: state.show.lesson, page: state.show.page };
+  query("lesson", "lesson", page, { subject: () => null });
+
+  query("description", "describe", () => !state.dragging && state.scene, { delay: 200 });
+  effect(() => {
+    const { description, scene } = state;
+    if (!description || !scene) return;
+    const { asked, ...info } = description;
+    redescribe(asked, info);
+  });
 }
 
 export function startQueries() {
@@ -181,5 +185,5 @@ export function startQueries() {
   runQueries();
   mapQueries();
   dataQueries();
-  query("lesson", "lesson", () => state.show.lesson !== null && { lesson: state.show.lesson, page: state.show.page });
+  wordQueries();
 }

@@ -1,26 +1,34 @@
-// Reading runs and their paths, which may be thinned.
+// Reading runs and their trails, which may be thinned, and may lag behind the scene.
 
-import { currentStep } from "./playback.js";
-import { state, theme } from "./store.js";
-import { sideOf } from "./view.js";
+import { state } from "./store.js";
 
-/** @typedef {{index: number, path: Path, color: string, title: string}} ShownRun */
+/** A trail, with the place that its run has in the scene now. @typedef {Api.Trail & {index: number}} Trail */
+
+/** Where the timeline ends. A recorded run is never cut. @param {Scene} scene */
+export const duration = ({ steps, runs }) =>
+  Math.max(steps, ...runs.map(({ recorded }) => (recorded?.x?.length ?? 1) - 1));
+
+/** The name of a run's colour. @param {number} index */
+export const runColor = (index) => `run${state.info.runs[index]?.color ?? 0}`;
+
+/** @param {Maybe} index */
+export const hasRule = (index) => index !== null && Boolean(state.info.runs[index]?.rule);
+
+/** The place in the scene of a run that a result was asked for, or -1. @param {Run} run */
+export const indexOf = (run) => state.scene.runs.findIndex(({ $id }) => $id === run.$id);
+
+/** Those of the runs that the scene still has. @param {Results["paths"]} [result] @returns {Trail[]} */
+export function trails(result = state.paths) {
+  if (!result) return [];
+  return result.drawing.layers
+    .flatMap((layer) => (layer.kind === "trail" ? [{ ...layer, index: indexOf(result.asked.runs[layer.run]) }] : []))
+    .filter(({ index }) => index >= 0);
+}
 
 /** @param {number} index */
-export const runColor = (index) => theme().runs[state.info.runs[index]?.color ?? 0];
+export const trailOf = (index) => trails().find((trail) => trail.index === index);
 
-/** @returns {ShownRun[]} */
-export function shownRuns() {
-  const paths = state.paths?.paths ?? [];
-  if (paths.length !== state.scene.runs.length) return [];
-  const runs = paths.map((path, index) => ({
-    index,
-    path,
-    color: runColor(index),
-    title: state.info.runs[index].title,
-  }));
-  return runs.filter(({ index }) => !state.scene.runs[index].hidden);
-}
+export const unhiddenTrails = () => trails().filter(({ index }) => !state.scene.runs[index].hidden);
 
 /** The last entry at or before a step. @param {number[] | null} steps @param {number} length @param {number} step */
 export function entryAt(steps, length, step) {
@@ -34,59 +42,23 @@ export function entryAt(steps, length, step) {
   return low;
 }
 
-/** @param {Path} path */
-export const finalStep = (path) => path.steps?.at(-1) ?? path.x.length - 1;
+/** @param {Api.Samples} samples */
+export const finalStep = (samples) => samples.steps?.at(-1) ?? samples.x.length - 1;
 
 /** @param {{x: number, y: Maybe}} point @returns {Point} */
 export const placeOf = ({ x, y }) => (y === null ? [x] : [x, y]);
 
-/** @param {Path} path @param {number} step @returns {Point} */
-export function positionAt(path, step) {
-  const i = entryAt(path.steps, path.x.length, step);
-  return placeOf({ x: path.x[i], y: path.y?.[i] ?? null });
+/** @param {Api.Samples} samples @param {number} step @returns {Point} */
+export function positionAt(samples, step) {
+  const i = entryAt(samples.steps, samples.x.length, step);
+  return placeOf({ x: samples.x[i], y: samples.y?.[i] ?? null });
 }
 
-/** @param {Path} path @param {number} step @param {"loss" | "grad_norm"} [reading] */
-export function readingAt(path, step, reading = "loss") {
-  const i = entryAt(path.loss_steps, path.loss.length, step);
+/** The loss at a step, or else at the last one before it that has one. @param {Api.Samples} samples @param {number} step */
+export function lossAt(samples, step) {
+  const i = entryAt(samples.loss_steps, samples.loss.length, step);
   return {
-    value: path[reading][i],
-    exact: (path.loss_steps?.[i] ?? i) === Math.min(Math.floor(step), finalStep(path)),
+    value: samples.loss[i],
+    exact: (samples.loss_steps?.[i] ?? i) === Math.min(Math.floor(step), finalStep(samples)),
   };
-}
-
-/** @returns {Path | undefined} */
-export const focusedPath = () => state.paths?.paths[state.show.focus];
-
-/** The update that led to the playhead, or 0 if the selected run made none. */
-export function focusedStep() {
-  const path = focusedPath();
-  return path ? Math.min(Math.max(1, currentStep()), finalStep(path)) : 0;
-}
-
-/** The point that the inspector explains. */
-export function inspectedPoint() {
-  const path = state.show.follow && focusedPath();
-  return path ? positionAt(path, state.playhead) : (state.show.at ?? state.scene.start);
-}
-
-/** The critical point that is selected, if one is. */
-export function selectedCritical() {
-  const { at, follow } = state.show;
-  const { view } = state.scene;
-  const same = (/** @type {Point} */ point) =>
-    point.every((value, i) => at && Math.abs(value - at[i]) <= 1e-9 * sideOf(view, i));
-  return follow ? undefined : state.critical?.points.find((point) => same(placeOf(point)));
-}
-
-/** @param {number} index @returns {Scene} */
-export const sceneOfRun = (index) => ({
-  ...state.scene,
-  runs: state.scene.runs.slice(index, index + 1).map((run) => ({ ...run, label: null, hidden: false })),
-});
-
-/** The scene without what can't change the surface, so that a drag asks for nothing again. */
-export function surfaceOnly() {
-  const { f, axes, constants, view, data, model, loss } = state.scene;
-  return { f, axes, constants, view, data, model, loss, start: axes.map((_, i) => view[2 * i]), runs: [] };
 }

@@ -1,7 +1,7 @@
 // One store holds the page's state. An effect reruns when a key that it read changes.
 
-/** @type {{themes: Record<string, Theme>, config: object, show: Show, lang: string, mostRuns: number}} */
-export const setup = JSON.parse(document.body.dataset.setup ?? "");
+/** What the server wrote into the page. `configure` fills it. */
+export const setup = /** @type {Setup} */ ({});
 
 /** @typedef {{run: () => void, keys: Set<string | symbol>}} Effect */
 /** @type {Effect[]} */
@@ -13,16 +13,13 @@ let running = null;
 
 /** @type {Record<string | symbol, unknown>} */
 const values = {
-  show: setup.show,
-  lang: setup.lang,
   theme: "light",
   era: 0,
-  playhead: 0,
+  answers: 0,
   playing: false,
   speed: 1,
   viewport: 0,
   dragging: false,
-  angle: 0,
   expanded: null,
   axis: 0,
   plotted: [],
@@ -93,3 +90,6 @@ export function setEntry(table, name, value) {
 export const show = (change) => set({ show: { ...state.show, ...change } });
 
 export const theme = () => setup.themes[state.theme];
+
+/** A colour by its name, as layers give it. @param {string} name */
+export const ink = (name) => theme().colors[name];

@@ -19,8 +19,8 @@ export function num(value, digits = 4) {
 
 /** A critical point's loss. Next to the surface's levels, some are only rounding error. @param {Maybe} loss */
 export function lossText(loss) {
-  const levels = state.ground?.layout.meta.levels ?? [0];
-  return loss && Math.abs(loss) < 1e-14 * (levels[levels.length >> 1] - levels[0]) ? "≈ 0" : num(loss, 3);
+  const levels = state.ground?.levels.map((level) => level ?? NaN) ?? [0];
+  return loss && Math.abs(loss) < 1e-14 * (levels[Math.floor(levels.length / 2)] - levels[0]) ? "≈ 0" : num(loss, 3);
 }
 
 /** @param {Maybe} value */

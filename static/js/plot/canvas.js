@@ -1,6 +1,6 @@
 // Drawing on a canvas in the units of a view.
 
-import { state, theme } from "../core/store.js";
+import { ink, state } from "../core/store.js";
 import { sideOf } from "../core/view.js";
 
 /** @typedef {CanvasRenderingContext2D} Context */
@@ -91,25 +91,9 @@ export function circle(c, x, y, radius, fill) {
   if (fill) Object.assign(c, { fillStyle: fill }).fill();
 }
 
-/** @param {Context} c @param {number[]} from @param {number[]} to @param {string} color @param {number[]} [dash] */
-export function arrow(c, from, to, color, width = 2, dash) {
-  const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
-  const size = Math.min(2.5 + 3 * width, Math.hypot(to[0] - from[0], to[1] - from[1]) / 2);
-  segment(c, from, to);
-  stroke(c, color, width, dash);
-  const barb = (/** @type {number} */ i) => angle + (i - 1) * 0.45;
-  polyline(
-    c,
-    3,
-    (i) => to[0] - (i === 1 ? 0 : size) * Math.cos(barb(i)),
-    (i) => to[1] - (i === 1 ? 0 : size) * Math.sin(barb(i)),
-  );
-  stroke(c, color, width);
-}
-
 /** Text with a halo of the page's colour. @param {Context} c @param {string} text @param {number} x @param {number} y @param {string} color */
 export function label(c, text, x, y, color) {
-  Object.assign(c, { strokeStyle: `${theme().page}C8`, lineWidth: 3.5, fillStyle: color }).setLineDash([]);
+  Object.assign(c, { strokeStyle: `${ink("page")}C8`, lineWidth: 3.5, fillStyle: color }).setLineDash([]);
   c.strokeText(text, x, y);
   c.fillText(text, x, y);
 }
@@ -145,34 +129,4 @@ export function stretch({ c, X, Y }, image, [x0, x1, y0, y1]) {
   const [cellWidth, cellHeight] = [width / (image.width - 1), image.height > 1 ? height / (image.height - 1) : 0];
   c.imageSmoothingEnabled = false;
   c.drawImage(image, X(x0) - cellWidth / 2, Y(y1) - cellHeight / 2, width + cellWidth, height + cellHeight);
-}
-
-/** Trace contour lines of a grid over `view`, by marching squares. @param {Pen} pen @param {Maybe[][]} grid @param {number[]} levels @param {number[]} view */
-export function isolines({ c, X, Y }, grid, levels, [x0, x1, y0, y1]) {
-  const corners = [
-    [0, 0],
-    [1, 0],
-    [1, 1],
-    [0, 1],
-  ];
-  c.beginPath();
-  for (let j = 0; j < grid.length - 1; j++) {
-    for (let i = 0; i < grid[j].length - 1; i++) {
-      const heights = corners.map(([di, dj]) => grid[j + dj][i + di] ?? NaN);
-      const [low, high] = [Math.min(...heights), Math.max(...heights)];
-      for (const level of levels.filter((value) => value > low && value <= high)) {
-        let down = false;
-        corners.forEach((from, k) => {
-          const [to, a, b] = [corners[(k + 1) % 4], heights[k], heights[(k + 1) % 4]];
-          if (a < level === b < level) return;
-          const [u, v] = from.map((part, axis) => part + ((to[axis] - part) * (level - a)) / (b - a));
-          c[down ? "lineTo" : "moveTo"](
-            X(x0 + ((x1 - x0) * (i + u)) / (grid[j].length - 1)),
-            Y(y0 + ((y1 - y0) * (j + v)) / (grid.length - 1)),
-          );
-          down = !down;
-        });
-      }
-    }
-  }
 }

@@ -1,6 +1,6 @@
 // Small charts on a canvas: axes with round ticks, linear or logarithmic.
 
-import { theme } from "../core/store.js";
+import { ink } from "../core/store.js";
 import { num } from "../core/text.js";
 import { cleared, font, penFor, polyline, segment, stroke } from "./canvas.js";
 
@@ -55,10 +55,10 @@ export function chart(canvas, x, y) {
   const Y = (/** @type {number} */ value) => flat.Y(warp(y)(value));
   const digits = (/** @type {Scale} */ { low, high }) =>
     Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(Math.abs(high) / (high - low)))));
-  Object.assign(c, { font: font(10.5), fillStyle: theme().muted, textAlign: "right", textBaseline: "middle" });
+  Object.assign(c, { font: font(10.5), fillStyle: ink("muted"), textAlign: "right", textBaseline: "middle" });
   for (const value of ticks(y, Math.max(2, box.height / 26))) {
     segment(c, [box.left, Y(value)], [box.left + box.width, Y(value)]);
-    stroke(c, `${theme().muted}26`, 1);
+    stroke(c, `${ink("muted")}26`, 1);
     c.fillText(num(value, digits(y)), box.left - 5, Y(value), box.left - 6);
   }
   c.textAlign = "center";

@@ -1,8 +1,10 @@
 // The Plotly figure under the canvases. It owns the contours, the axes, panning and zooming.
 
-import { byId } from "../core/dom.js";
 import { edit } from "../core/editing.js";
+import { isSolid, mappedRuns } from "../core/picture.js";
 import { effect, set, setup, state } from "../core/store.js";
+import { sideOf } from "../core/view.js";
+import { byId } from "../views/dom.js";
 
 /** @typedef {HTMLElement & {on: Function, layout: any}} PlotElement */
 
@@ -27,12 +29,12 @@ function fitted(pane, view) {
   };
 }
 
-/** @param {HTMLElement} element @param {Figure} ground @param {Geometry} box @param {boolean} still */
-function draw(element, ground, box, still) {
+/** @param {HTMLElement} element @param {Record<string, any>} figure @param {Geometry} box @param {boolean} still */
+function draw(element, figure, box, still) {
   const {
     data: [trace],
     layout,
-  } = ground;
+  } = figure;
   const [width, height] = [element.clientWidth, element.clientHeight];
   const margin = {
     l: box.left,
@@ -75,9 +77,10 @@ function viewAfter(change) {
 /** Drop the digits that no pixel shows, and refuse a view that doubles can't resolve. @param {number[]} view */
 export function setView(view) {
   const own = view.slice(0, state.scene.view.length);
-  const side = (/** @type {number} */ i) => own[i | 1] - own[i & 2];
+  const side = (/** @type {number} */ index) => sideOf(own, Math.floor(index / 2));
   const usable = own.every((edge, i) => side(i) > Math.max(1e-90, 1e-10 * Math.abs(edge)) && Math.abs(edge) < 1e99);
-  edit({ view: usable ? own.map((edge, i) => tidy(edge, side(i) / 10)) : [...state.scene.view] }, "view");
+  if (usable) edit(() => ({ view: own.map((edge, i) => tidy(edge, side(i) / 10)) }), "view");
+  else set({ viewport: state.viewport + 1 }); // Plotly has already moved, and must be drawn back
 }
 
 /** @param {number} value @param {number} side */
@@ -91,28 +94,19 @@ export function startGround() {
   let [listening, drawn] = [false, /** @type {unknown[]} */ ([])];
   effect(() => {
     const { ground, scene, show } = state;
-    const twin = show.map === "basins" && show.versus !== null && show.plot === "flat";
+    const twin = mappedRuns().length > 1;
     byId("twin").hidden = !twin;
-    if (
-      !ground ||
-      ground.layout.scene ||
-      show.plot !== "flat" ||
-      (ground.data[0].type === "contour") !== (scene.axes.length === 2)
-    )
-      return;
-    const inputs = [
-      ground,
-      state.viewport,
-      twin,
-      show.present,
-      state.geometry && ground.asked.view !== scene.view && scene.view,
-    ];
-    if (inputs.every((input, i) => input === drawn[i]) || !element.clientWidth) return;
+    const { viewport } = state;
+    if (!ground || isSolid() || !element.clientWidth) return;
+    const { figure, asked } = ground;
+    if (figure.layout.scene || asked.axes.length !== scene.axes.length) return;
+    const inputs = [ground, viewport, twin, show.present, scene.view.join()];
+    if (inputs.every((input, i) => input === drawn[i])) return;
     drawn = inputs;
-    const box = fitted(element, scene.axes.length === 2 ? scene.view : [...scene.view, ...ground.layout.yaxis.range]);
+    const box = fitted(element, scene.axes.length === 2 ? scene.view : [...scene.view, ...figure.layout.yaxis.range]);
     set({ geometry: box });
-    draw(element, ground, box, false);
-    if (twin) draw(byId("twin-ground"), ground, box, true);
+    draw(element, figure, box, false);
+    if (twin) draw(byId("twin-ground"), figure, box, true);
     if (listening) return;
     listening = true;
     element.on(

@@ -37,7 +37,7 @@ export function listenToPinch(pane) {
     const factor = grips[0].spread / grips[1].spread;
     grips = [];
     pane.style.removeProperty("--pinch");
-    setView(geometry.view.map((edge, i) => from[i >> 1] + (edge - to[i >> 1]) * factor));
+    setView(geometry.view.map((edge, i) => from[Math.floor(i / 2)] + (edge - to[Math.floor(i / 2)]) * factor));
   }
 
   pane.addEventListener("touchstart", follow, { passive: false });

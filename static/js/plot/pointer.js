@@ -1,11 +1,13 @@
 // The pointer on the plot: hovering, clicking, and the start's handle.
 
-import { byId, h, mount } from "../core/dom.js";
-import { edit } from "../core/editing.js";
-import { placeOf, positionAt, readingAt, shownRuns } from "../core/runs.js";
+import { moveStart } from "../core/editing.js";
+import { startLayer } from "../core/picture.js";
+import { playhead } from "../core/playback.js";
+import { lossAt, placeOf, positionAt, unhiddenTrails } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
 import { num, place, t } from "../core/text.js";
 import { sideOf } from "../core/view.js";
+import { byId, h, mount } from "../views/dom.js";
 import { pointUnder, toPixels } from "./canvas.js";
 import { tidy } from "./ground.js";
 import { listenToPinch } from "./pinch.js";
@@ -34,7 +36,7 @@ function snapped(point) {
 
 /** @param {MouseEvent} event @param {HTMLElement} pane */
 function click(event, pane) {
-  const { geometry, critical, playhead } = state;
+  const { geometry } = state;
   const under = pointAt(event, pane);
   if (!geometry || !under?.inside) return;
   const origin = pane.getBoundingClientRect();
@@ -42,17 +44,17 @@ function click(event, pane) {
     const [px, py] = pixel(geometry, x, y ?? NaN);
     return Math.hypot(origin.left + px - event.clientX, origin.top + py - event.clientY);
   };
-  const points = critical?.points ?? [];
+  const points = state.points?.found.points ?? [];
   const hit = points.find((point) => gap(point.x, point.y ?? point.loss) < (points.length > 60 ? 4 : 9));
-  const run = shownRuns().find(
-    ({ path }) =>
-      gap(positionAt(path, playhead)[0], positionAt(path, playhead)[1] ?? readingAt(path, playhead).value) < 11,
-  );
+  const run = unhiddenTrails().find(({ samples }) => {
+    const [x, y = lossAt(samples, playhead()).value] = positionAt(samples, playhead());
+    return gap(x, y) < 11;
+  });
   const inspecting = state.show.tab === "inspect" || event.shiftKey;
   if (hit) show({ at: placeOf(hit), follow: false, tab: state.show.tab === "points" ? "points" : "inspect" });
   else if (run && inspecting) show({ focus: run.index, follow: true, tab: "inspect" });
   else if (inspecting) show({ at: under.point, follow: false, tab: "inspect" });
-  else edit({ start: snapped(under.point) });
+  else moveStart(snapped(under.point));
 }
 
 /** @param {HTMLElement} pane */
@@ -80,25 +82,22 @@ function nudge(event) {
   if (!move) return;
   event.preventDefault();
   const { start, view } = state.scene;
-  edit(
-    {
-      start: start.map((value, i) =>
-        tidy(value + (move[i] * sideOf(view, i)) / (event.shiftKey ? 20 : 100), sideOf(view, i)),
-      ),
-    },
+  const stride = event.shiftKey ? 1 / 20 : 1 / 100;
+  moveStart(
+    start.map((value, i) => tidy(value + move[i] * stride * sideOf(view, i), sideOf(view, i))),
     "start",
   );
 }
 
 /** @param {Geometry} box */
 function startHandle(box) {
-  const { start, runs } = state.scene;
-  const height = start[1] ?? state.paths?.paths[runs.findIndex((run) => !run.start)]?.loss[0] ?? box.view[2];
+  const { start } = state.scene;
+  const height = start[1] ?? startLayer()?.loss[0] ?? box.view[2];
   const [x, y] = pixel(box, start[0], height);
   const outside = x < box.left - 1 || x > box.left + box.width + 1 || y < box.top - 1 || y > box.top + box.height + 1;
   const drag = (/** @type {PointerEvent} */ event) => {
     const under = state.dragging && pointAt(event, byId("pane"));
-    if (under) edit({ start: under.point }, "start");
+    if (under) moveStart(under.point, "start");
   };
   const grab = (/** @type {PointerEvent & {currentTarget: Element}} */ event) => {
     event.currentTarget.setPointerCapture(event.pointerId);

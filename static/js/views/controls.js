@@ -1,8 +1,8 @@
 // Buttons, menus and tables that the views share.
 
-import { h } from "../core/dom.js";
-import { state } from "../core/store.js";
-import { SHAPES, shownKind } from "../plot/marks.js";
+import { ink, state } from "../core/store.js";
+import { SHAPES } from "../plot/layers.js";
+import { h } from "./dom.js";
 
 const ICONS = {
   play: "M7 4.5v15l12-7.5Z",
@@ -26,11 +26,11 @@ const ICONS = {
 export const icon = (name) =>
   h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: ICONS[name] }));
 
-/** @param {keyof typeof ICONS} name @param {string} title @param {() => unknown} onclick @param {object} [props] */
+/** @param {keyof typeof ICONS} name @param {string} title @param {(event: MouseEvent) => unknown} onclick @param {object} [props] */
 export const iconButton = (name, title, onclick, props) =>
   h("button.quiet.square", { title, "aria-label": title, onclick, ...props }, icon(name));
 
-/** @param {Child} text @param {() => unknown} onclick @param {object} [props] */
+/** @param {Child} text @param {(event: MouseEvent) => unknown} onclick @param {object} [props] */
 export const button = (text, onclick, props) => h("button", { onclick, ...props }, text);
 
 /** @param {string} markup MathML from the server */
@@ -45,7 +45,7 @@ export const symbol = (name) =>
 
 /** @param {Kind} kind */
 export function mark(kind) {
-  const { outline, filled } = SHAPES[shownKind(kind)];
+  const { outline, filled } = SHAPES[kind];
   return h(
     "svg.mark",
     { viewBox: "-7 -7 14 14", "aria-hidden": true, class: filled && "filled" },
@@ -53,27 +53,24 @@ export function mark(kind) {
   );
 }
 
-/** @param {string} color */
-export const swatch = (color) => h("span.swatch", { style: `background: ${color}` });
+/** @param {string} color its name */
+export const swatch = (color) => h("span.swatch", { style: `background: ${ink(color)}` });
 
 /** @param {string} description @param {(canvas: HTMLCanvasElement) => void} paint @param {object} [props] */
 export const canvas = (description, paint, props) =>
   h("canvas.chart", { role: "img", "aria-label": description, after: paint, ...props });
 
 /** @param {string} text @param {boolean} checked @param {(checked: boolean) => unknown} change */
-export const checkbox = (text, checked, change) =>
-  h(
-    "label.check",
-    null,
-    h("input", { type: "checkbox", checked, onchange: (/** @type {any} */ event) => change(event.target.checked) }),
-    text,
-  );
+export function checkbox(text, checked, change) {
+  void state.answers;
+  const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => change(target.checked);
+  return h("label.check", null, h("input", { type: "checkbox", checked, onchange }), text);
+}
 
 /** @param {string} name @param {string | number} value @param {(string | number)[][]} options value and text @param {(value: string) => unknown} change */
 export function select(name, value, options, change) {
-  const onchange = async (/** @type {{target: HTMLSelectElement}} */ { target }) => {
-    if ((await change(target.value)) === false) target.value = String(value); // refused
-  };
+  void state.answers;
+  const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) => change(target.value);
   return h(
     "select",
     { "aria-label": name, value, onchange },
@@ -81,7 +78,7 @@ export function select(name, value, options, change) {
   );
 }
 
-/** @template T @param {T} value @param {[T, Child][]} options @param {(value: T) => unknown} change */
+/** @template {string | number | boolean | null} T @param {T} value @param {[T, Child][]} options @param {(value: T) => unknown} change */
 export const segments = (value, options, change) =>
   h(
     "div.segments",

@@ -1,20 +1,19 @@
 // What opens over the page: the gallery, a table, the steps, batch sizes and the QR code.
 
-import { byId, h } from "../core/dom.js";
-import { choose } from "../core/editing.js";
 import { ask } from "../core/server.js";
-import { addressOf } from "../core/sharing.js";
 import { set, state } from "../core/store.js";
 import { t } from "../core/text.js";
+import { choose, linkOf } from "../core/visits.js";
 import { iconButton } from "./controls.js";
+import { byId, h } from "./dom.js";
 import { sizesDialog } from "./sizes.js";
 import { stepsTable } from "./step.js";
 import { thumbnail } from "./surface.js";
-import { uploadDialog } from "./upload.js";
+import { openUpload, uploadDialog } from "./upload.js";
 
 function gallery() {
   const { surfaces, data_sets } = state.words.catalog;
-  const tile = (/** @type {Item} */ { name, title, about }, /** @type {SceneChange} */ source) =>
+  const tile = (/** @type {Api.Explained} */ { name, title, about }, /** @type {Spec} */ source) =>
     h(
       "button.tile",
       {
@@ -30,7 +29,7 @@ function gallery() {
     );
   const own = h(
     "button.tile",
-    { onclick: () => set({ dialog: "upload" }) },
+    { onclick: () => openUpload("data") },
     h("span", null, h("b", null, `${t("own_table")}…`), h("small", null, t("upload_help"))),
   );
   const groups = [...new Set(surfaces.map(({ group }) => group))].map((group) => [
@@ -53,7 +52,7 @@ function gallery() {
 }
 
 export async function openQr() {
-  const address = await addressOf({ present: false });
+  const address = await linkOf(() => ({ present: false }));
   set({ qr: { address, ...(await ask("qr", { link: address })) }, dialog: "qr" });
 }
 

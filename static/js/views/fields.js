@@ -1,14 +1,14 @@
 // Boxes and sliders that change the scene, and what the server said against them.
 
-import { h } from "../core/dom.js";
-import { edit, propose } from "../core/editing.js";
-import { set, setEntry, state } from "../core/store.js";
-import { parseNumber, t } from "../core/text.js";
-import { row, symbol } from "./controls.js";
+import { edit } from "../core/editing.js";
+import { set, state } from "../core/store.js";
+import { finishTyping, hold, textOf, type } from "../core/typing.js";
+import { row } from "./controls.js";
+import { h } from "./dom.js";
 
-/** Why the server refused what was typed in a field, with its place marked. @param {string} field */
+/** Why what was typed in a field was refused, with its place marked. @param {Field} field */
 export function problem(field) {
-  const { text, problem: found } = state.drafts[field] ?? {};
+  const { text, problem: found } = state.drafts[field.key] ?? {};
   if (!found) return null;
   const letters = [...text];
   const at = found.position ?? -1;
@@ -28,111 +28,117 @@ export function problem(field) {
   );
 }
 
-/** Reports text as it is typed, but never half-way through an input method. @param {string} field @param {string} value @param {(text: string) => unknown} typed @param {object} props */
-export function textBox(field, value, typed, props) {
-  const oninput = (/** @type {InputEvent & {target: HTMLTextAreaElement}} */ { isComposing, target }) => {
-    if (!isComposing) typed(target.value);
+/** What every box has. Enter ends the typing, unless the box takes several lines. @param {Field} field @param {string} id @param {string} name */
+function boxProps(field, id, name, multiline = false) {
+  const oninput = (/** @type {InputEvent & {target: HTMLInputElement}} */ { isComposing, target }) =>
+    (isComposing ? hold : type)(field, target.value);
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Enter" || event.isComposing || multiline) return;
+    event.preventDefault();
+    finishTyping();
   };
-  const text = state.drafts[field]?.text ?? value;
-  const rows = Math.min(
-    10,
-    text.split("\n").reduce((sum, line) => sum + Math.ceil((line.length + 1) / 34), 0),
-  );
-  const plain = { spellcheck: "false", autocapitalize: "off", autocomplete: "off", autocorrect: "off", rows };
-  return h("textarea.code", {
-    id: `box-${field}`,
-    ...plain,
-    value: text,
-    "aria-invalid": Boolean(state.drafts[field]?.problem),
-    oninput,
-    oncompositionend: oninput,
-    ...props,
-  });
-}
-
-/**
- * A box for an exact number. With `optional`, an empty box means NaN.
- * @param {string} field @param {string} name @param {Maybe | undefined} value @param {(value: number) => SceneChange} change @param {string} [optional] its placeholder
- */
-export function numberBox(field, name, value, change, optional) {
-  const onchange = (/** @type {{target: HTMLInputElement}} */ { target: { value: text } }) => {
-    const number = parseNumber(text);
-    if (Number.isFinite(number) || (optional && !text.trim())) propose(change(number), { field, text });
-    else setEntry("drafts", field, { text, problem: { code: "not_a_number", message: t("not_a_number", { text }) } });
-  };
-  const props = {
-    type: "text",
-    id: `box-${field}`,
+  return {
+    id: `box-${id}`,
+    value: textOf(field),
     autocomplete: "off",
     "aria-label": name,
-    placeholder: optional,
-    onchange,
+    "aria-invalid": Boolean(state.drafts[field.key]?.problem),
+    oninput,
+    oncompositionend: oninput,
+    onkeydown,
+    onblur: finishTyping,
   };
-  return h("input.number", {
-    ...props,
-    value: state.drafts[field]?.text ?? (value && Math.abs(value) < 1e-3 ? value.toExponential() : value) ?? "",
-    "aria-invalid": Boolean(state.drafts[field]?.problem),
-  });
 }
 
-/** @typedef {{toShare: (value: number) => number, toValue: (share: number) => number}} Track */
+/** For a formula, or with `multiline` a rule. @param {Field} field @param {string} id @param {string} name */
+export function codeBox(field, id, name, multiline = false) {
+  const lines = textOf(field)
+    .split("\n")
+    .reduce((sum, line) => sum + Math.ceil((line.length + 1) / 34), 0);
+  const plain = { spellcheck: "false", autocapitalize: "off", autocorrect: "off", rows: Math.min(10, lines) };
+  return h("textarea.code", { ...boxProps(field, id, name, multiline), ...plain });
+}
 
-/** @param {number} low @param {number} high @returns {Track} */
-export const logTrack = (low, high) => ({
-  toShare: (value) => (value > 0 ? Math.log(value / low) / Math.log(high / low) : 0),
-  toValue: (share) => Number((low * (high / low) ** share).toPrecision(2)),
-});
+/** @param {Field} field @param {string} id @param {string} name */
+export const wordBox = (field, id, name) => h("input.grow", { type: "text", ...boxProps(field, id, name) });
 
-/** @param {number} low @param {number} high @returns {Track} */
-export const evenTrack = (low, high) => ({
-  toShare: (value) => (value - low) / (high - low),
-  toValue: (share) => Number((low + share * (high - low)).toPrecision(3)),
-});
+/** @param {Field} field @param {string} id @param {string} name @param {string} [placeholder] */
+export const numberBox = (field, id, name, placeholder) =>
+  h("input.number", { type: "text", ...boxProps(field, id, name), placeholder });
 
-/** A track's reach only grows, so that it holds still during a drag. @type {Map<string, number>} */
-const reaches = new Map();
+/** How a slider's positions, from 0 to 1, stand for values. @typedef {{toShare: (value: number) => number, toValue: (share: number) => number}} Scale */
 
-/** @param {string} key @param {number} value @param {boolean} signed */
-export function growingTrack(key, value, signed) {
-  if (!(Math.abs(value) <= (reaches.get(key) ?? -1)))
-    reaches.set(key, Number((2 * Math.abs(value) || 1).toPrecision(1)) * (signed && Math.abs(value) === 1 ? 2 : 1));
-  const reach = reaches.get(key) ?? 1;
-  return evenTrack(signed ? -reach : 0, reach);
+/** @type {Record<Api.Hyperparameter["scale"], (low: number, high: number) => Scale>} */
+export const SCALES = {
+  linear: (low, high) => ({
+    toShare: (value) => (value - low) / (high - low),
+    toValue: (share) => Number((low + share * (high - low)).toPrecision(3)),
+  }),
+  log: (low, high) => ({
+    toShare: (value) => (value > 0 ? Math.log(value / low) / Math.log(high / low) : 0),
+    toValue: (share) => Number((low * (high / low) ** share).toPrecision(2)),
+  }),
+  near_one(low, high) {
+    const distance = SCALES.log(1 - low, 1 - high);
+    return {
+      toShare: (value) => (value < 1 ? distance.toShare(1 - value) : 1),
+      toValue: (share) => Number((1 - distance.toValue(share)).toFixed(9)),
+    };
+  },
+};
+
+/** @type {Map<string, number[]>} */
+const ranges = new Map();
+
+/**
+ * For a value with no range of its own: one around it, which holds still until the value is outside it.
+ * @param {string} key @param {number} value @param {"linear" | "signed" | "log"} kind
+ */
+export function scaleAround(key, value, kind) {
+  const log = kind === "log" && value > 0;
+  const own = `${state.era} ${key} ${log}`;
+  let [low, high] = ranges.get(own) ?? [NaN, NaN];
+  if (!(value >= low && value <= high)) {
+    const reach = Math.abs(value) === 1 && kind === "signed" ? 4 : Number((2 * Math.abs(value) || 1).toPrecision(1));
+    const power = 10 ** Math.round(Math.log10(value));
+    [low, high] = log ? [power / 100, power * 100] : [kind === "signed" || value < 0 ? -reach : 0, reach];
+    ranges.set(own, [low, high]);
+  }
+  return SCALES[log ? "log" : "linear"](low, high);
 }
 
 /**
  * A slider with its box.
- * @param {string} field @param {string} name @param {number} value @param {Track} track @param {(value: number) => Partial<Scene>} change
- * @param {{value: number, title: string} | null} [tick]
+ * @param {object} parts
+ * @param {Field} parts.field @param {string} parts.id @param {string} parts.name @param {Child} parts.title
+ * @param {number} parts.value @param {Scale} parts.scale
+ * @param {(scene: Scene, value: number) => Partial<Scene>} parts.change
+ * @param {boolean} [parts.reshapes] whether it changes the surface
+ * @param {{value: number, title: string} | null} [parts.tick]
  */
-export function slider(field, name, value, track, change, tick) {
-  const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) =>
-    edit(change(track.toValue(target.valueAsNumber)), field);
-  const onpointerdown = () => {
-    set({ dragging: true, reshaping: field.startsWith("constant") });
-    for (const type of ["pointerup", "pointercancel"])
-      addEventListener(type, () => set({ dragging: false, reshaping: false }), { once: true });
+export function slider({ field, id, name, title, value, scale, change, reshapes = false, tick }) {
+  const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+    const chosen = scale.toValue(target.valueAsNumber);
+    edit((scene) => change(scene, chosen), field.key);
   };
-  const share = tick ? track.toShare(tick.value) : -1;
+  const onpointerdown = () => {
+    set({ dragging: true, reshaping: reshapes });
+    for (const ending of ["pointerup", "pointercancel"])
+      addEventListener(ending, () => set({ dragging: false, reshaping: false }), { once: true });
+  };
+  const share = tick ? scale.toShare(tick.value) : -1;
   const range = h("input", {
     type: "range",
-    id: `slider-${field}`,
+    id: `slider-${id}`,
     min: 0,
     max: 1,
     step: 0.01,
     "aria-label": name,
     "aria-valuetext": value,
-    value: track.toShare(value),
+    value: scale.toShare(value),
     oninput,
     onpointerdown,
   });
   const marker = share >= 0 && share <= 1 && h("span.tick", { style: `--share: ${share}`, title: tick?.title });
-  return [
-    row(
-      name === "lr" ? h("span", { title: t("learning_rate") }, "lr") : symbol(name),
-      h("span.track", null, range, marker),
-      numberBox(field, name, value, change),
-    ),
-    problem(field),
-  ];
+  return [row(title, h("span.track", null, range, marker), numberBox(field, id, name)), problem(field)];
 }

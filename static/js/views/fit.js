@@ -1,17 +1,17 @@
 // The rows, each run's curve at the playhead, and the residuals. Rows can be added, dragged and deleted.
 
-import { h } from "../core/dom.js";
 import { edit } from "../core/editing.js";
-import { runColor, shownRuns } from "../core/runs.js";
-import { set, state, theme } from "../core/store.js";
+import { CURVE_POINTS } from "../core/results.js";
+import { hasRule, runColor } from "../core/runs.js";
+import { ink, set, state } from "../core/store.js";
 import { count, t } from "../core/text.js";
 import { circle, pointUnder, segment, stroke } from "../plot/canvas.js";
 import { chart, chartBox, scaleOf } from "../plot/chart.js";
 import { tidy } from "../plot/ground.js";
 import { button, canvas, status } from "./controls.js";
+import { h } from "./dom.js";
 import { runChooser } from "./step.js";
 
-const CURVE_POINTS = 81;
 /** The row that is being dragged. @type {Maybe} */
 let held = null;
 /** @type {{era: number, scales: import("../plot/chart.js").Scale[]}} */
@@ -20,13 +20,13 @@ let axes = { era: -1, scales: [] };
 const columnNames = () =>
   state.scene.data?.names ?? (state.scene.data?.set === "houses" ? [t("area"), t("price")] : null);
 
-/** @param {Summary} summary */
+/** @param {Api.Summary} summary */
 function rowsOf(summary) {
   const { x, y } = state.scene.data ?? {};
   return x && y && summary.rows === summary.x.length ? { x, y } : summary;
 }
 
-/** The axes hold still while rows are edited, so that a row stays under the pointer. @param {Summary} summary */
+/** The axes hold still while rows are edited, so that a row stays under the pointer. @param {Api.Summary} summary */
 function scales(summary) {
   const columns = [rowsOf(summary).x, rowsOf(summary).y];
   const fits =
@@ -37,7 +37,7 @@ function scales(summary) {
   return axes.scales;
 }
 
-/** @param {HTMLCanvasElement} element @param {Summary} summary */
+/** @param {HTMLCanvasElement} element @param {Api.Summary} summary */
 function paint(element, summary) {
   const [xScale, yScale] = scales(summary);
   const { c, X, Y, line } = chart(element, xScale, yScale);
@@ -46,35 +46,38 @@ function paint(element, summary) {
   const raw = (/** @type {number} */ value) =>
     state.scene.data?.standardize ? value * summary.deviation + summary.mean : value;
   const inputs = asked?.x.map(raw) ?? [];
-  const runs = shownRuns();
-  const own =
-    curves[
-      state.pointer && curves.length > runs.length
-        ? runs.length
-        : runs.findIndex(({ index }) => index === state.show.focus)
-    ];
-  const color = state.pointer ? theme().muted : runColor(state.show.focus);
+  /** The run of each curve. After them comes the pointer's. @type {number[]} */
+  const indices = (asked?.$runs ?? []).map((/** @type {number} */ id) =>
+    state.scene.runs.findIndex(({ $id }) => $id === id),
+  );
+  const hovered = state.pointer && curves.length > indices.length;
+  const own = curves[hovered ? indices.length : indices.indexOf(state.show.focus)];
+  const color = ink(hovered ? "muted" : runColor(state.show.focus));
   own?.slice(CURVE_POINTS, CURVE_POINTS + y.length).forEach((prediction, i) => {
     segment(c, [X(x[i]), Y(y[i])], [X(x[i]), Y(prediction ?? NaN)]);
     stroke(c, `${color}44`, 1);
   });
   x.forEach((value, i) => {
-    circle(c, X(value), Y(y[i]), x.length > 100 ? 1.6 : 3.2, theme().muted);
+    circle(c, X(value), Y(y[i]), x.length > 100 ? 1.6 : 3.2, ink("muted"));
   });
   curves.forEach((curve, i) => {
-    line(inputs, curve.slice(0, CURVE_POINTS), runs[i]?.color ?? theme().muted, 2, runs[i] ? [] : [5, 4]);
+    if (i >= indices.length) line(inputs, curve.slice(0, CURVE_POINTS), ink("muted"), 2, [5, 4]);
+    else if (indices[i] >= 0) line(inputs, curve.slice(0, CURVE_POINTS), ink(runColor(indices[i])), 2);
   });
-  state.batch?.x.forEach((value, i) => {
-    circle(c, X(raw(value)), Y(state.batch?.y[i] ?? NaN), 5.5);
-    stroke(c, runColor(state.show.focus), 1.8);
+  const batch = state.batch?.batch;
+  batch?.x.forEach((value, i) => {
+    circle(c, X(raw(value)), Y(batch.y[i]), 5.5);
+    stroke(c, ink(runColor(state.show.focus)), 1.8);
   });
 }
 
-/** @param {Summary} summary */
+/** @param {Api.Summary} summary */
 function editing(summary) {
   /** @param {number[]} x @param {number[]} y */
-  const change = (x, y) =>
-    edit({ data: { x, y, names: columnNames(), standardize: state.scene.data?.standardize } }, "rows");
+  function change(x, y) {
+    const own = { x, y, names: columnNames(), set: null, rows: null, noise: null, seed: null };
+    edit(({ data }) => ({ data: data && { ...data, ...own } }), "rows");
+  }
   const locate = (/** @type {MouseEvent & {currentTarget: Element}} */ event) => {
     const [xScale, yScale] = scales(summary);
     const box = chartBox(event.currentTarget, xScale, yScale);
@@ -127,6 +130,7 @@ export function fitTab() {
   if (!summary) return status("summary");
   const [x, y] = columnNames() ?? ["x", "y"];
   const whole = summary.rows === summary.x.length;
+  const batch = state.batch?.batch;
   void state.dragging;
   return [
     h("h2", null, t("fit_of", { x, y })),
@@ -142,8 +146,8 @@ export function fitTab() {
     ),
     state.scene.runs.length > 0 && [
       h("div.row", null, h("span.name", null, t("residuals")), runChooser()),
-      state.batch && h("p.note", null, t("batch_help", { count: count(state.batch.size), epoch: state.batch.epoch })),
-      button(t("compare_sizes"), () => set({ dialog: "sizes" })),
+      batch && h("p.note", null, t("batch_help", { count: count(batch.size), epoch: batch.epoch })),
+      hasRule(state.show.focus) && button(t("compare_sizes"), () => set({ dialog: "sizes" })),
     ],
   ];
 }

@@ -1,14 +1,16 @@
 // The top bar: lessons, undo, sharing, theme and language.
 
-import { h } from "../core/dom.js";
-import { redescribe, redo, undo } from "../core/editing.js";
+import { redo, undo } from "../core/editing.js";
 import { currentStep } from "../core/playback.js";
-import { addressOf, attempt, copy, exported, openLesson, saveExport, saveScene } from "../core/sharing.js";
+import { duration } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
 import { t } from "../core/text.js";
+import { linkOf, openLesson } from "../core/visits.js";
 import { savePicture } from "../plot/snapshot.js";
 import { button, iconButton, menu } from "./controls.js";
 import { openQr } from "./dialogs.js";
+import { h } from "./dom.js";
+import { copy, exported, orExplain, saveExport, saveScene } from "./sharing.js";
 import { pickFile } from "./upload.js";
 
 /** @param {string} lang */
@@ -17,7 +19,6 @@ export async function speak(lang) {
   set({ words, lang });
   document.documentElement.lang = words.htmlLanguage;
   document.title = t("title");
-  if (state.scene) await redescribe();
 }
 
 function switchTheme() {
@@ -27,11 +28,11 @@ function switchTheme() {
 }
 
 /** @param {string} text @param {() => Promise<unknown>} action */
-const item = (text, action) => button(text, () => attempt(action));
+const item = (text, action) => button(text, () => orExplain(action));
 
 async function copyEmbed() {
   const frame = Object.assign(document.createElement("iframe"), {
-    src: await addressOf({ embed: true }),
+    src: await linkOf(() => ({ embed: true })),
     width: "800",
     height: "600",
     title: "Saddlescope",
@@ -40,7 +41,12 @@ async function copyEmbed() {
 }
 
 function shareMenu() {
-  const exercise = () => addressOf({ exercise: true, step: currentStep() < state.scene.steps ? currentStep() : 0 });
+  const exercise = () =>
+    linkOf(() => ({
+      exercise: true,
+      revealed: false,
+      step: currentStep() < duration(state.scene) ? currentStep() : 0,
+    }));
   return menu(
     "share-menu",
     t("export"),
@@ -48,7 +54,7 @@ function shareMenu() {
     item(t("save_svg"), () => savePicture("svg")),
     item(t("save_html"), () => saveExport("html")),
     item(t("save_csv"), () => saveExport("csv")),
-    item(t("copy_pytorch"), async () => copy(await (await exported("py")).text(), t("copied"))),
+    item(t("copy_pytorch"), async () => copy(await exported("py"), t("copied"))),
     h("hr"),
     button(t("save_scene"), saveScene),
     button(t("open_scene"), pickFile),
@@ -62,7 +68,7 @@ function shareMenu() {
 
 export function header() {
   const lessons = state.words.catalog.lessons.map(({ name, title, about }, i) =>
-    button(`${i + 1}. ${title}`, () => attempt(() => openLesson(name, 1)), { title: about }),
+    button(`${i + 1}. ${title}`, () => openLesson(name, 1), { title: about }),
   );
   const other = state.lang === "zh" ? { lang: "en", name: "English" } : { lang: "zh", name: "中文" };
   return [
@@ -77,7 +83,7 @@ export function header() {
       iconButton("theme", t("switch_theme"), switchTheme),
       button(other.name, () => speak(other.lang), { class: "quiet", lang: other.lang }),
       shareMenu(),
-      button(t("copy_link"), () => attempt(async () => copy(await addressOf(), t("link_copied"))), {
+      button(t("copy_link"), () => orExplain(async () => copy(await linkOf(), t("link_copied"))), {
         class: "primary",
       }),
     ),
@@ -85,7 +91,7 @@ export function header() {
 }
 
 export function notices() {
-  const failure = state.failures.paths ?? state.failures.ground ?? state.failures.critical;
+  const failure = state.failures.paths ?? state.failures.ground ?? state.failures.points;
   return [
     state.offline && h("div.notice", { role: "alert" }, t("offline")),
     failure && h("div.notice", { role: "alert" }, failure.message),

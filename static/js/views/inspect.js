@@ -1,37 +1,47 @@
 // One point explained with its own numbers: Hessian, Taylor approximation, and the curvature along any direction.
 
-import { h } from "../core/dom.js";
 import { edit } from "../core/editing.js";
+import { selectedCritical } from "../core/picture.js";
 import { rewind } from "../core/playback.js";
-import { SLICE_REACH } from "../core/results.js";
-import { placeOf, selectedCritical } from "../core/runs.js";
-import { set, show, state, theme } from "../core/store.js";
+import { placeOf } from "../core/runs.js";
+import { ink, show, state } from "../core/store.js";
 import { num, place, t } from "../core/text.js";
 import { shareOf } from "../core/view.js";
-import { bend, bendColors, bending, taylor } from "../plot/annotations.js";
 import { chart, scaleOf } from "../plot/chart.js";
 import { button, canvas, mark, row, select, status, swatch, symbol } from "./controls.js";
+import { h } from "./dom.js";
 
-/** The reasoning from the eigenvalues to the class. @param {Curvature} curvature @param {CriticalPoint} [critical] */
-function reasoning({ eigenvalues }, critical) {
-  const ways = eigenvalues.map((value) => bend(value, eigenvalues));
-  const one = eigenvalues.length === 1 ? "_1d" : "";
-  if (critical?.test === "hessian") return t(`why_${critical.kind}${one}`);
-  if (critical) return `${t(critical.test === "kink" ? "why_kink" : "why_zero")} ${t(`around_${critical.kind}`)}`;
-  const shape = ways.includes("up")
-    ? ways.includes("down")
-      ? "saddle"
-      : "convex"
-    : ways.includes("down")
-      ? "concave"
-      : "straight";
-  return t(`shape_${shape}`);
+/** How far from a saddle a run that is to escape it starts, as a share of the view. */
+const ESCAPE = 0.02;
+const DIAL_DEGREES = 5;
+
+/** The name of a curvature's colour. @param {Maybe} value @param {Maybe[]} all the eigenvalues, which set the size of rounding errors */
+function bend(value, all) {
+  const rounding = 1e-12 * Math.max(...all.map((other) => Math.abs(other ?? 0)));
+  if (value === null || Math.abs(value) <= rounding) return "level";
+  return value > 0 ? "up" : "down";
 }
 
-/** @param {Curvature} curvature @param {CriticalPoint} [critical] */
-export function hessianFacts(curvature, critical) {
-  const { hessian, eigenvalues } = curvature;
-  const why = !state.show.exercise && h("p.why", null, reasoning(curvature, critical));
+/** vᵀHv. @param {Maybe[][]} hessian @param {Point} v */
+const bending = (hessian, v) =>
+  v.reduce((sum, a, i) => sum + a * v.reduce((total, b, j) => total + (hessian[i][j] ?? NaN) * b, 0), 0);
+
+/** @param {Api.Probe} probe @param {Point} v */
+const taylor = ({ loss, gradient, hessian }, v) =>
+  (loss ?? NaN) + v.reduce((sum, part, i) => sum + part * (gradient[i] ?? NaN), 0) + bending(hessian, v) / 2;
+
+/** From the eigenvalues to the class or the shape, where the server gives one. @param {Api.CriticalPoint} [critical] */
+function reasoning(critical) {
+  if (!critical) return state.probe?.shape && t(`shape_${state.probe.shape}`);
+  if (!state.points?.classed) return null;
+  if (critical.test === "hessian") return t(`why_${critical.kind}${critical.y === null ? "_1d" : ""}`);
+  return `${t(critical.test === "kink" ? "why_kink" : "why_zero")} ${t(`around_${critical.kind}`)}`;
+}
+
+/** @param {Pick<Api.Probe, "hessian" | "eigenvalues">} curvature @param {Api.CriticalPoint} [critical] */
+export function hessianFacts({ hessian, eigenvalues }, critical) {
+  const words = reasoning(critical);
+  const why = words && h("p.why", null, words);
   if (critical?.test === "kink" || eigenvalues.includes(null))
     return critical ? why : h("p.why", null, t("no_hessian"));
   const { axes } = state.scene;
@@ -52,7 +62,7 @@ export function hessianFacts(curvature, critical) {
     ),
   );
   const eigenvalue = (/** @type {Maybe} */ value, /** @type {number} */ i) =>
-    h("div", { style: `color: ${bendColors()[bend(value, eigenvalues)]}` }, `λ${"₁₂"[i]} = ${num(value)}`);
+    h("div", { style: `color: ${ink(bend(value, eigenvalues))}` }, `λ${"₁₂"[i]} = ${num(value)}`);
   return [
     h(
       "div.hessian",
@@ -71,7 +81,7 @@ export function hessianFacts(curvature, critical) {
   ];
 }
 
-/** @param {Probe} probe */
+/** @param {Api.Probe} probe */
 function taylorFormula({ loss, gradient, hessian }) {
   const v = state.scene.axes.map((name) => `<msub><mi>v</mi>${state.info.names[name]}</msub>`);
   const square = (/** @type {number} */ i) =>
@@ -98,25 +108,26 @@ function taylorFormula({ loss, gradient, hessian }) {
   });
 }
 
-/** The ring is coloured by the sign of vᵀHv in each direction. @param {Probe} probe */
+/** The ring is coloured by the sign of vᵀHv in each direction. @param {Api.Probe} probe */
 function dial({ hessian, eigenvalues }) {
-  const direction = (/** @type {number} */ angle) => [Math.cos(angle), Math.sin(angle)];
-  const spot = (/** @type {number} */ angle, radius = 40) => `${radius * Math.cos(angle)} ${-radius * Math.sin(angle)}`;
-  const color = (/** @type {number} */ angle) => bendColors()[bend(bending(hessian, direction(angle)), eigenvalues)];
-  const arc = Math.PI / 36;
+  const direction = (/** @type {number} */ degrees) =>
+    [Math.cos, Math.sin].map((part) => part((degrees * Math.PI) / 180));
+  const spot = (/** @type {number} */ degrees) => `${40 * direction(degrees)[0]} ${-40 * direction(degrees)[1]}`;
+  const color = (/** @type {number} */ degrees) => ink(bend(bending(hessian, direction(degrees)), eigenvalues));
+  const turnTo = (/** @type {number} */ degrees) => show({ direction: (Math.round(degrees) + 720) % 360 });
   const turn = (/** @type {PointerEvent & {currentTarget: Element}} */ event) => {
     if (!event.buttons) return;
     const { left, top, width } = event.currentTarget.getBoundingClientRect();
     event.currentTarget.setPointerCapture(event.pointerId);
-    set({ angle: Math.atan2(top + width / 2 - event.clientY, event.clientX - left - width / 2) });
+    turnTo((Math.atan2(top + width / 2 - event.clientY, event.clientX - left - width / 2) * 180) / Math.PI);
   };
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     const way = { ArrowLeft: 1, ArrowUp: 1, ArrowRight: -1, ArrowDown: -1 }[event.key];
     if (!way) return;
     event.preventDefault();
-    set({ angle: state.angle + way * arc });
+    turnTo(state.show.direction + way * DIAL_DEGREES);
   };
-  const degrees = Math.round(((state.angle * 180) / Math.PI + 3600) % 360);
+  const degrees = state.show.direction;
   const role = {
     role: "slider",
     tabindex: 0,
@@ -131,31 +142,30 @@ function dial({ hessian, eigenvalues }) {
     h(
       "svg",
       { viewBox: "-50 -50 100 100", ...role, onpointerdown: turn, onpointermove: turn, onkeydown },
-      Array.from({ length: 72 }, (_, i) =>
+      Array.from({ length: 360 / DIAL_DEGREES }, (_, i) =>
         h("path", {
-          d: `M${spot(i * arc)}L${spot((i + 1.1) * arc)}`,
-          stroke: color((i + 0.5) * arc),
+          d: `M${spot(i * DIAL_DEGREES)}L${spot((i + 1.1) * DIAL_DEGREES)}`,
+          stroke: color((i + 0.5) * DIAL_DEGREES),
           "stroke-width": 5,
         }),
       ),
       h("path", {
-        d: `M0 0L${spot(state.angle)}m-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0`,
-        stroke: theme().mark,
+        d: `M0 0L${spot(degrees)}m-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0`,
+        stroke: ink("mark"),
         "stroke-width": 2.5,
-        fill: theme().page,
+        fill: ink("page"),
       }),
     ),
     h(
       "b",
-      { id: "bending", style: `color: ${color(state.angle)}` },
-      `vᵀHv = ${num(bending(hessian, direction(state.angle)), 3)}`,
+      { id: "bending", style: `color: ${color(degrees)}` },
+      `vᵀHv = ${num(bending(hessian, direction(degrees)), 3)}`,
     ),
   );
 }
 
-/** @param {Probe} probe */
-function sliceChart(probe) {
-  const { along = [1] } = probe.asked;
+/** @param {Api.Probe} probe @param {Point} along */
+function sliceChart(probe, along) {
   const shares = (probe.slice ?? []).map((_, i, all) => (2 * i) / (all.length - 1) - 1);
   const parabola = shares.map((share) =>
     taylor(
@@ -170,20 +180,17 @@ function sliceChart(probe) {
       scaleOf(distances, { margin: 0 }),
       scaleOf([...(probe.slice ?? []), ...parabola.slice(15, -15)]),
     );
-    line(distances, probe.slice ?? [], theme().mark, 2);
-    line(distances, parabola, theme().runs[1], 1.8, [5, 4]);
+    line(distances, probe.slice ?? [], ink("mark"), 2);
+    line(distances, parabola, ink("taylor"), 1.8, [5, 4]);
   });
 }
 
-/** Step along the eigenvector of the negative eigenvalue, and run from there. @param {CriticalPoint} saddle @param {number} side */
+/** Step along the eigenvector of the negative eigenvalue, and run from there. @param {Api.CriticalPoint} saddle @param {number} side */
 function leaveSaddle(saddle, side) {
-  const { view, runs } = state.scene;
-  const [v] = saddle.eigenvectors;
-  const length = (side * SLICE_REACH) / 6 / shareOf(view, v);
-  edit({
-    start: placeOf(saddle).map((value, i) => Number((value + length * v[i]).toPrecision(12))),
-    runs: runs.map((run) => ({ ...run, start: null })),
-  });
+  const way = saddle.eigenvectors[0].map((part) => side * (part ?? 0));
+  const length = ESCAPE / shareOf(state.scene.view, way);
+  const start = placeOf(saddle).map((value, i) => Number((value + length * way[i]).toPrecision(12)));
+  edit(({ runs }) => ({ start, runs: runs.map((run) => ({ ...run, start: null })) }));
   rewind();
 }
 
@@ -206,15 +213,16 @@ function subject() {
 }
 
 export function inspectTab() {
-  const { probe } = state;
-  const critical = selectedCritical();
-  if (!probe || probe.loss === null)
-    return [subject(), status("probe"), probe && h("p.why", null, t("undefined_here"))];
+  if (!state.probe) return [subject(), status("probe")];
+  const { probe, along, asked } = state.probe;
+  if (probe.loss === null) return [subject(), h("p.why", null, t("undefined_here"))];
+  const selected = selectedCritical();
+  const critical = asked.at.join() === state.show.at?.join() ? selected : undefined; // the numbers may lag
   const smooth = critical?.test !== "kink" && !probe.eigenvalues.includes(null);
-  const escapes = critical?.kind === "saddle" && critical.test === "hessian" && !state.show.exercise;
+  const escapes = critical?.kind === "saddle" && critical.test === "hessian";
   return [
     subject(),
-    h("h2", null, critical && mark(critical.kind), place(probe.asked.at)),
+    h("h2", null, critical && mark(critical.kind), place(asked.at)),
     row(t("loss"), num(probe.loss, 7)),
     critical?.test !== "kink" &&
       row(t("gradient"), `(${probe.gradient.map((part) => num(critical ? 0 : part)).join(", ")})`),
@@ -231,8 +239,8 @@ export function inspectTab() {
       "div.turning",
       null,
       smooth && probe.gradient.length > 1 && dial(probe),
-      sliceChart(smooth ? probe : { ...probe, loss: null }),
+      sliceChart(smooth ? probe : { ...probe, loss: null }, along),
     ),
-    h("p.note.keys", null, swatch(theme().mark), t("true_loss"), swatch(theme().runs[1]), t("taylor")),
+    h("p.note.keys", null, swatch("mark"), t("true_loss"), swatch("taylor"), t("taylor")),
   ];
 }

@@ -1,19 +1,20 @@
 // The tabs on the right.
 
-import { h } from "../core/dom.js";
+import { hasRule } from "../core/runs.js";
 import { show, state } from "../core/store.js";
 import { t } from "../core/text.js";
+import { h } from "./dom.js";
 import { fitTab } from "./fit.js";
 import { inspectTab } from "./inspect.js";
 import { mapsTab } from "./maps.js";
 import { pointsTab } from "./points.js";
 import { stepTab, variablesSection } from "./step.js";
 
-/** @type {Record<string, () => Child>} */
+/** @type {Record<Show["tab"], () => Child>} */
 const TABS = { fit: fitTab, points: pointsTab, inspect: inspectTab, step: stepTab, maps: mapsTab };
 
 export function tabs() {
-  const names = Object.keys(TABS).filter((name) => name !== "fit" || state.scene.data);
+  const names = /** @type {Show["tab"][]} */ (Object.keys(TABS)).filter((name) => name !== "fit" || state.scene.data);
   return names.map((name) =>
     h(
       "button",
@@ -26,4 +27,4 @@ export function tabs() {
 export const tabBody = () => h("div.stack", { key: state.show.tab }, TABS[state.show.tab]());
 
 export const tabFooter = () =>
-  state.show.tab === "step" && state.scene.runs.length > 0 && h("div.stack", null, variablesSection());
+  state.show.tab === "step" && hasRule(state.show.focus) && h("div.stack", null, variablesSection());

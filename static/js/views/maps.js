@@ -1,15 +1,15 @@
 // Every start at once, every setting at once, and a fair race.
 
-import { h } from "../core/dom.js";
-import { edit, withParams } from "../core/editing.js";
-import { rewind } from "../core/playback.js";
-import { placeOf, runColor } from "../core/runs.js";
-import { set, show, state, theme } from "../core/store.js";
+import { revalued, withParams } from "../core/changes.js";
+import { edit } from "../core/editing.js";
+import { inExercise, rewind } from "../core/playback.js";
+import { hasRule, indexOf, placeOf, runColor } from "../core/runs.js";
+import { ink, set, show, state } from "../core/store.js";
 import { count, lossText, num, percent, place, t } from "../core/text.js";
 import { blend, circle, pointUnder, raster, rgb, stretch, stroke } from "../plot/canvas.js";
 import { chart, chartBox } from "../plot/chart.js";
-import { failedColor, targetColors, unsettledColor } from "../plot/maps.js";
 import { button, canvas, mark, row, segments, select, status, swatch, table } from "./controls.js";
+import { h } from "./dom.js";
 import { runChooser } from "./step.js";
 
 const LISTED = 8;
@@ -23,25 +23,14 @@ const shrinkNote = (map, name) =>
 function basinLegend(name) {
   const basins = state[name];
   if (!basins) return status(name);
-  const colors = targetColors(basins);
-  const shares = basins.targets.map(() => 0);
-  for (const { group, share } of basins.targets) shares[group] += share;
-  const groups = shares.flatMap((share, first) =>
-    share ? [{ first, share, curve: basins.targets[first + 1]?.group === first }] : [],
-  );
-  groups.sort((a, b) => b.share - a.share);
-  const rows = groups
+  const rows = basins.basins
     .slice(0, LISTED)
-
-    .map(({ first, curve, share }) => {
-      const target = basins.targets[first];
-      return [
-        [swatch(colors[first]), mark(target.kind), curve ? t(`curve.${target.kind}`) : place(placeOf(target))],
-        lossText(target.loss),
-        percent(share),
-      ];
-    });
-  const rest = groups.slice(LISTED);
+    .map(({ target, curve, share, color }) => [
+      [swatch(color), mark(target.kind), curve ? t(`curve.${target.kind}`) : place(placeOf(target))],
+      lossText(target.loss),
+      percent(share),
+    ]);
+  const rest = basins.basins.slice(LISTED);
   if (rest.length)
     rows.push([
       t("other_targets", { count: count(rest.length) }),
@@ -49,15 +38,15 @@ function basinLegend(name) {
       percent(rest.reduce((sum, { share }) => sum + share, 0)),
     ]);
   rows.push(
-    [[swatch(unsettledColor()), t("never_settles")], "", percent(basins.unsettled)],
-    [[swatch(failedColor()), t("diverges")], "", percent(basins.failed)],
+    [[swatch("unsettled"), t("never_settles")], "", percent(basins.unsettled)],
+    [[swatch("failed"), t("diverges")], "", percent(basins.failed)],
   );
   return [status(name), table([t("ends_at"), t("loss"), t("share")], rows), shrinkNote(basins, name)];
 }
 
 function basinsSection() {
   const { versus } = state.show;
-  const others = [["", t("none")], ...state.info.runs.map(({ title }, i) => [i, title])];
+  const others = [["", t("none")], ...state.info.runs.flatMap(({ title }, i) => (hasRule(i) ? [[i, title]] : []))];
   return [
     h("p.note", null, t("basins_help")),
     row(t("run"), runChooser()),
@@ -70,7 +59,7 @@ function basinsSection() {
   ];
 }
 
-/** @param {Sweep} sweep */
+/** @param {Api.Sweep} sweep */
 function sweepChart(sweep) {
   const [across, up = { name: "", low: 0, high: 1, log: false }] = sweep.over;
   const bySteps = state.show.shade === "steps";
@@ -78,15 +67,15 @@ function sweepChart(sweep) {
   const sorted = Float64Array.from(values.flat().filter((value) => value !== null)).sort();
   const marks = Array.from({ length: 33 }, (_, i) => sorted[Math.floor(((sorted.length - 1) * i) / 32)]);
   const ramp = marks.map((_, i) => blend(RAMP.map(rgb), i / 32));
-  const [never, lost] = [unsettledColor(), failedColor()].map(rgb);
+  const [never, lost] = ["unsettled", "failed"].map(ink).map(rgb);
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
     const { c, X, Y, box, flat } = chart(element, across, up);
     const color = (/** @type {number} */ i, /** @type {number} */ j) =>
       sweep.diverged[j][i] ? lost : (ramp[marks.findIndex((edge) => (values[j][i] ?? NaN) <= edge)] ?? never);
     stretch(flat, raster(sweep.x.length, values.length, color), box.view);
     const { params } = state.scene.runs[state.show.focus];
-    circle(c, X(params[across.name]), Y(params[up.name] ?? 0.5), 5, theme().page);
-    stroke(c, theme().mark, 2);
+    circle(c, X(params[across.name]), Y(params[up.name] ?? 0.5), 5, ink("page"));
+    stroke(c, ink("mark"), 2);
   };
   const cell = (/** @type {MouseEvent & {currentTarget: HTMLElement}} */ event) => {
     const { point } = pointUnder(
@@ -106,7 +95,10 @@ function sweepChart(sweep) {
       .map(([name, value]) => `${name} ${num(value, 3)}`)
       .join(", ")}: ${outcome}`;
   };
-  const onclick = (/** @type {any} */ event) => edit(withParams(state.show.focus, cell(event).params));
+  const onclick = (/** @type {any} */ event) => {
+    const [{ $id }, { params }] = [state.scene.runs[state.show.focus], cell(event)];
+    edit((scene) => withParams(scene, $id, params));
+  };
   return [
     canvas(t("sweep"), paint, { id: "sweep", class: sweep.y ? "tall" : "low", onclick, onpointermove }),
     h(
@@ -114,13 +106,7 @@ function sweepChart(sweep) {
       { style: `border-image-source: linear-gradient(to right, ${RAMP.join()})` },
       [0, 16, 32].map((i) => h("span", null, num(marks[i], 3))),
     ),
-    h(
-      "p.note.keys",
-      null,
-      bySteps && [swatch(unsettledColor()), t("misses_goal")],
-      swatch(failedColor()),
-      t("diverges"),
-    ),
+    h("p.note.keys", null, bySteps && [swatch("unsettled"), t("misses_goal")], swatch("failed"), t("diverges")),
     h("p.note", null, t("sweep_help"), " ", bySteps && t("goal_is", { goal: num(sweep.goal) })),
   ];
 }
@@ -152,37 +138,35 @@ function sweepSection() {
   ];
 }
 
-/** @param {Race} race */
-function leaderboard({ leaderboard: entries, goal, trials, steps }) {
-  if (entries.length !== state.scene.runs.length) return null;
+/** @param {NonNullable<Results["race"]>} race */
+function leaderboard({ leaderboard: all, goal, trials, steps, asked }) {
+  const entries = all
+    .map((entry) => {
+      const index = indexOf(asked.runs[entry.run]);
+      const tuned = state.info.runs[index]?.hyperparameters.filter((each) => each.tuned && each.name in entry.params);
+      const settings = Object.fromEntries(tuned?.map(({ name }) => [name, entry.params[name]]) ?? []);
+      return { ...entry, index, settings, id: asked.runs[entry.run].$id };
+    })
+    .filter(({ index }) => index >= 0);
+  const tunedRun = (/** @type {Run} */ run) => ({
+    ...run,
+    params: revalued(run.params, entries.find(({ id }) => id === run.$id)?.settings ?? {}),
+  });
   const apply = () => {
-    edit({
-      runs: state.scene.runs.map((run, i) => ({
-        ...run,
-        params: entries.find((entry) => entry.run === i)?.params ?? run.params,
-      })),
-    });
+    edit(({ runs }) => ({ runs: runs.map(tunedRun) }));
     rewind();
   };
   const cells = entries.map(
-    ({ run, params, steps: needed, gradients, hessians, loss, working_rates: rates, robust }) => [
-      [
-        swatch(runColor(run)),
-        state.info.runs[run].title,
-        h(
-          "small",
-          null,
-          Object.entries(params)
-            .filter(([name]) => /^(lr|beta1?)$/.test(name))
-            .map(([name, value]) => `${name} ${num(value)}`)
-            .join(", "),
-        ),
-      ],
-      `${count(needed)}${needed && !robust ? "†" : ""}`,
-      `${count(gradients)}${hessians ? "+H" : ""}`,
-      num(loss, 2),
-      rates ? `${num(rates[1] / rates[0], 2)}×` : "—",
-    ],
+    ({ index, settings, steps: needed, gradients, hessians, loss, working_rates: rates, robust }) => {
+      const words = Object.entries(settings).map(([name, value]) => `${name} ${num(value)}`);
+      return [
+        [swatch(runColor(index)), state.info.runs[index].title, h("small", null, words.join(", "))],
+        `${count(needed)}${needed && !robust ? "†" : ""}`,
+        `${count(gradients)}${hessians ? "+H" : ""}`,
+        num(loss, 2),
+        rates ? `${num(rates[1] / rates[0], 2)}×` : "—",
+      ];
+    },
   );
   return [
     h("div", { id: "leaderboard" }, table([t("run"), t("steps"), t("gradients"), t("loss"), t("lr_range")], cells)),
@@ -201,12 +185,13 @@ function leaderboard({ leaderboard: entries, goal, trials, steps }) {
 
 export function mapsTab() {
   if (!state.scene.runs.length) return h("p.note", null, t("no_runs"));
-  if (state.show.exercise) return h("p.note", null, t("step_concealed"));
+  if (inExercise()) return h("p.note", null, t("step_concealed"));
   const tool = state.racing ? "race" : state.show.map;
-  const pick = (/** @type {string | null} */ name) => {
+  const needsRule = (tool === "basins" || tool === "sweep") && !hasRule(state.show.focus);
+  const pick = (/** @type {Show["map"] | "race"} */ name) => {
     const next = name === tool ? null : name;
     set({ racing: next === "race" });
-    show({ map: next === "race" ? null : next, plot: "flat" });
+    show({ map: next === "race" ? null : next });
   };
   return [
     segments(
@@ -221,8 +206,9 @@ export function mapsTab() {
     h(
       "div",
       { key: tool },
-      tool === "basins" && basinsSection(),
-      tool === "sweep" && sweepSection(),
+      needsRule && [row(t("run"), runChooser()), h("p.note", null, t("recorded_has_no_rule"))],
+      tool === "basins" && !needsRule && basinsSection(),
+      tool === "sweep" && !needsRule && sweepSection(),
       tool === "race" && [status("race"), state.race && leaderboard(state.race)],
     ),
     tool === null &&

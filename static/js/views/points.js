@@ -1,16 +1,17 @@
 // The critical points of the view, as a statement and a table.
 
-import { h } from "../core/dom.js";
-import { placeOf, selectedCritical } from "../core/runs.js";
+import { selectedCritical } from "../core/picture.js";
+import { placeOf } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
 import { count, lossText, num, place, t } from "../core/text.js";
 import { button, checkbox, mark, status, table } from "./controls.js";
+import { h } from "./dom.js";
 import { hessianFacts } from "./inspect.js";
 import { switchLayer } from "./toolbar.js";
 
 const FIRST_ROWS = 60;
 
-/** @param {CriticalSet} found */
+/** @param {Api.CriticalSet} found */
 function statement({ points, curves, flat, complete }) {
   const n = count(points.length);
   if (flat.length && !points.length && !curves.length)
@@ -21,10 +22,10 @@ function statement({ points, curves, flat, complete }) {
   return t(points.length ? "found_at_least" : "found_nothing_yet", { count: n });
 }
 
-/** @param {CriticalPoint} point */
+/** @param {Api.CriticalPoint} point */
 function cells(point) {
   const pick = () => show({ at: point === selectedCritical() ? null : placeOf(point), follow: false });
-  const kind = state.show.exercise ? "?" : `${t(`short_${point.kind}`)}${point.test === "hessian" ? "" : "*"}`;
+  const kind = `${t(`short_${point.kind}`)}${point.test === "hessian" ? "" : "*"}`;
   return [
     button([mark(point.kind), kind], pick, { class: "quiet" }),
     place(placeOf(point)),
@@ -34,8 +35,8 @@ function cells(point) {
 }
 
 export function pointsTab() {
-  const found = state.critical;
-  if (!found) return [status("critical"), !state.failures.critical && h("p.note", null, t("searching"))];
+  const found = state.points?.found;
+  if (!found) return [status("points"), !state.failures.points && h("p.note", null, t("searching"))];
   const selected = selectedCritical();
   const listed = found.points.slice(0, state.allPoints ? undefined : FIRST_ROWS);
   const rowProps = (/** @type {number} */ i) => ({
@@ -60,13 +61,7 @@ export function pointsTab() {
       null,
       found.curves
         .slice(0, 12)
-        .map(({ kind, loss }) =>
-          h(
-            "li",
-            null,
-            `${state.show.exercise ? t("a_curve") : t(`curve.${kind}`)}*, ${t("loss_is")} ${lossText(loss)}`,
-          ),
-        ),
+        .map(({ kind, loss }) => h("li", null, `${t(`curve.${kind}`)}*, ${t("loss_is")} ${lossText(loss)}`)),
     ),
     guessed && h("p.note", null, t("by_evidence")),
     found.flat.length > 0 && found.points.length > 0 && h("p.note", null, t("found_flat")),

@@ -1,17 +1,31 @@
 // A card for each run: its rate and verdict, and on request its other settings and its rule.
 
-import { h } from "../core/dom.js";
-import { propose, withRun } from "../core/editing.js";
-import { runColor } from "../core/runs.js";
-import { set, setup, show, state } from "../core/store.js";
-import { t } from "../core/text.js";
+import { withoutRun, withRun, withRunCopied, withRunsAdded } from "../core/changes.js";
+import { edit, propose } from "../core/editing.js";
+import { runColor, trailOf } from "../core/runs.js";
+import { ink, set, setup, show, state } from "../core/store.js";
+import { count, t } from "../core/text.js";
+import { newRunId } from "../core/versions.js";
 import { button, checkbox, icon, iconButton, menu, swatch } from "./controls.js";
-import { batchControls, moreSettings, parameter, pinnedRuns, ruleSection } from "./settings.js";
+import { h } from "./dom.js";
+import { batchControls, isTucked, labelControls, moreSettings, parameter, ruleSection } from "./settings.js";
+import { openUpload } from "./upload.js";
 
-/** @param {Run[]} runs @param {Maybe} expanded */
-async function setRuns(runs, expanded) {
-  if (await propose({ runs })) set({ expanded, drafts: {} });
-  if (expanded !== null && expanded < state.scene.runs.length) show({ focus: expanded });
+/** @param {number} id */
+function expand(id) {
+  const focus = state.scene.runs.findIndex(({ $id }) => $id === id);
+  if (focus < 0) return;
+  set({ expanded: id });
+  show({ focus });
+}
+
+/** Add a run, and open its card. @param {(version: Version, id: number) => Spec} change */
+function add(change) {
+  const id = newRunId();
+  propose(
+    (version) => change(version, id),
+    () => expand(id),
+  );
 }
 
 /** A card that has just opened may lie below the rail's fold. @param {HTMLElement} body */
@@ -20,75 +34,91 @@ function bringIntoSight(body) {
   body.dataset.seen = "yes";
 }
 
-/** @param {number} index */
-async function remove(index) {
-  const { focus } = state.show;
-  await setRuns(pinnedRuns().toSpliced(index, 1), null);
-  if (focus > index) show({ focus: focus - 1 });
+/** @param {Run} run @param {number} index @param {boolean} open */
+function head({ $id, hidden }, index, open) {
+  const { title } = state.info.runs[index];
+  const unfold = () => (open ? set({ expanded: null }) : expand($id));
+  const flip = () => edit((scene) => withRun(scene, $id, () => ({ hidden: !hidden })));
+  // The second click of a double one would land on the next run's button.
+  const remove = (/** @type {MouseEvent} */ { detail }) => detail > 1 || propose((version) => withoutRun(version, $id));
+  return h(
+    "div.head",
+    null,
+    h(
+      "button.quiet.title",
+      { onclick: unfold, "aria-expanded": open },
+      swatch(runColor(index)),
+      h("b", null, title),
+      icon("down"),
+    ),
+    iconButton(hidden ? "hidden" : "eye", t(hidden ? "show_run" : "hide_run", { title }), flip),
+    iconButton("close", t("remove_run", { title }), remove),
+  );
+}
+
+/** @param {Run} run @param {number} index */
+function body(run, index) {
+  const { runs, data, shuffle } = state.scene;
+  if (run.recorded) return h("div.body", null, labelControls(index));
+  return h(
+    "div.body",
+    { after: bringIntoSight },
+    h("div", null, ruleSection(index)),
+    data && checkbox(t("shuffle"), shuffle, (checked) => propose(() => ({ shuffle: checked }))),
+    moreSettings(index),
+    button(t("copy_run"), () => add((version, id) => withRunCopied(version, run.$id, id)), {
+      disabled: runs.length >= setup.mostRuns,
+    }),
+  );
 }
 
 /** @param {Run} run @param {number} index */
 function card(run, index) {
-  const { runs, data, shuffle } = state.scene;
-  const { title } = state.info.runs[index];
-  const open = state.expanded === index;
-  const path = state.paths?.paths.length === runs.length && !state.show.exercise ? state.paths.paths[index] : null;
-  const unfold = () => {
-    set({ expanded: open ? null : index });
-    show({ focus: index });
-  };
-  const others = Object.keys(run.params).filter((name) => name !== "lr" && (name !== "eps" || !run.optimizer));
+  const open = state.expanded === run.$id;
+  const verdict = trailOf(index)?.verdict;
+  const listed = state.info.runs[index].hyperparameters.filter((each) => !isTucked(index, each));
+  const rates = listed.filter(({ role }) => role === "rate");
+  const others = open || !rates.length ? listed.filter(({ role }) => role !== "rate") : [];
+  const sliders = (/** @type {Api.Hyperparameter[]} */ some) => some.map((each) => parameter(index, each));
   return h(
     "li.run",
-    { style: `--run: ${runColor(index)}`, class: [run.hidden && "off", open && "open"].filter(Boolean).join(" ") },
-    h(
-      "div.head",
-      null,
-      h(
-        "button.quiet.title",
-        { onclick: unfold, "aria-expanded": open },
-        swatch(runColor(index)),
-        h("b", null, title),
-        icon("down"),
-      ),
-      iconButton(run.hidden ? "hidden" : "eye", t(run.hidden ? "show_run" : "hide_run", { title }), () =>
-        propose(withRun(index, { hidden: !run.hidden })),
-      ),
-      iconButton("close", t("remove_run", { title }), () => remove(index)),
-    ),
-    h("div", null, "lr" in run.params && parameter(index, "lr")),
-    h("div", null, (open || !("lr" in run.params)) && others.map((name) => parameter(index, name))),
-    h("div", null, data && batchControls(index)),
-    h("p.verdict", { "data-verdict": path?.verdict }, path?.reason),
-    open &&
-      h(
-        "div.body",
-        { after: bringIntoSight },
-        h("div", null, ruleSection(index)),
-        data && checkbox(t("shuffle"), shuffle, (checked) => propose({ shuffle: checked })),
-        moreSettings(index),
-        button(t("copy_run"), () => setRuns(pinnedRuns().toSpliced(index + 1, 0, { ...run, color: null }), index + 1), {
-          disabled: runs.length >= setup.mostRuns,
-        }),
-      ),
+    {
+      key: run.$id,
+      style: `--run: ${ink(runColor(index))}`,
+      class: [run.hidden && "off", open && "open"].filter(Boolean).join(" "),
+    },
+    head(run, index, open),
+    run.recorded?.x && h("p.note", null, t("recorded_steps", { count: count(run.recorded.x.length - 1) })),
+    h("div", null, sliders(rates)),
+    h("div", null, sliders(others)),
+    h("div", null, state.scene.data && !run.recorded && batchControls(index)),
+    h("p.verdict", { "data-verdict": verdict?.name }, verdict?.reason),
+    open && body(run, index),
   );
+}
+
+/** A new rule begins as the first run's. @param {Version} version @returns {Partial<Run>} */
+function likeFirstRule({ scene, info }) {
+  const index = info.runs.findIndex(({ rule }) => rule !== null);
+  if (index < 0) return { rule: state.words.catalog.optimizers[0].rule };
+  return { rule: info.runs[index].rule, params: scene.runs[index].params };
 }
 
 export function runsPanel() {
   const { runs } = state.scene;
-  const add = (/** @type {string} */ name) => {
-    /** @type {Run} */
-    const run =
-      name === "rule"
-        ? { rule: state.info.runs[0]?.rule ?? "theta = theta - lr*g", params: runs[0]?.params ?? {} }
-        : { optimizer: name, params: { lr: state.info.rates[name] } };
-    return setRuns([...pinnedRuns(), run], runs.length);
-  };
-  const choices = [
-    ...state.words.catalog.optimizers,
-    { name: "rule", title: `${t("optimizer.rule.title")}…`, about: null },
+  const adding = (/** @type {(version: Version) => Partial<Run>} */ make) => () =>
+    add((version, $id) => withRunsAdded(version, [{ ...make(version), $id }]));
+  const items = [
+    ...state.words.catalog.optimizers.map(({ name, title, about }) =>
+      button(
+        title,
+        adding(() => ({ optimizer: name })),
+        { title: about },
+      ),
+    ),
+    button(`${t("optimizer.rule.title")}…`, adding(likeFirstRule)),
+    button(t("add_recorded"), () => openUpload("runs")),
   ];
-  const items = choices.map(({ name, title, about }) => button(title, () => add(name), { title: about }));
   return [
     h(
       "div.heading",

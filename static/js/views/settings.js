@@ -1,73 +1,58 @@
 // One run's settings: its sliders, rule, schedule, noise and batch.
 
-import { h } from "../core/dom.js";
-import { propose, retypeRule, withParams, withRun } from "../core/editing.js";
-import { runColor } from "../core/runs.js";
-import { state } from "../core/store.js";
+import { withOwnRule, withParams, withRun } from "../core/changes.js";
+import { propose } from "../core/editing.js";
+import { optionField, ownStartField, parameterField, runTextField, sceneField } from "../core/fields.js";
+import { runColor, trailOf } from "../core/runs.js";
+import { ink, state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
 import { chart, scaleOf } from "../plot/chart.js";
-import { button, canvas, math, row, select } from "./controls.js";
-import { evenTrack, growingTrack, logTrack, numberBox, problem, slider, textBox } from "./fields.js";
+import { button, canvas, math, row, select, symbol } from "./controls.js";
+import { byId, h } from "./dom.js";
+import { codeBox, numberBox, problem, SCALES, scaleAround, slider, wordBox } from "./fields.js";
 
-/** @param {Run} run @param {string} name */
-function trackFor(run, name) {
-  const usual = state.info.rates[run.optimizer ?? "gd"];
-  if (name === "lr")
-    return run.optimizer
-      ? logTrack(usual / 300, usual * 100)
-      : logTrack(Math.min(1e-4, usual / 100), Math.max(3, usual * 30));
-  if (name === "eps") return logTrack(1e-16, 1);
-  if (name === "beta2")
-    return {
-      toShare: (/** @type {number} */ value) => -Math.log10(1 - value) / 4,
-      toValue: (/** @type {number} */ share) => Number((1 - Number((10 ** (-4 * share)).toPrecision(2))).toFixed(6)),
-    };
-  if (name.startsWith("beta"))
-    return { ...evenTrack(0, 1), toValue: (/** @type {number} */ share) => Math.min(share, 0.995) };
-  return growingTrack(name, run.params[name], false);
+/** The stability limit, on a rate's slider. @param {number} index */
+function limitTick(index) {
+  const limit = trailOf(index)?.verdict?.lr_limit;
+  const words = state.info.runs[index].optimizer === "gd" ? "gd_limit" : "rule_limit";
+  return limit ? { value: limit, title: t(words, { limit: num(limit) }) } : null;
 }
 
-/** @param {number} index @param {string} name */
-export function parameter(index, name) {
-  const run = state.scene.runs[index];
-  const limit = name === "lr" && !state.show.exercise && state.paths?.paths[index]?.lr_limit;
-  const tick = limit
-    ? { value: limit, title: t(run.optimizer === "gd" ? "gd_limit" : "rule_limit", { limit: num(limit) }) }
-    : null;
-  return slider(
-    `${name}-${index}`,
+/** @param {number} index @param {Api.Hyperparameter} hyperparameter */
+export function parameter(index, { name, role, scale, range }) {
+  const { $id, params } = state.scene.runs[index];
+  const field = parameterField($id, name);
+  return slider({
+    field,
+    id: `${name}-${index}`,
     name,
-    run.params[name],
-    trackFor(run, name),
-    (value) => withParams(index, { [name]: value }),
-    tick,
-  );
+    title: role === "rate" ? h("span", { title: t("learning_rate") }, symbol(name)) : symbol(name),
+    value: params[name],
+    scale: range
+      ? SCALES[scale](range[0], range[1])
+      : scaleAround(field.key, params[name], scale === "log" ? "log" : "linear"),
+    change: (scene, value) => withParams(scene, $id, { [name]: value }),
+    tick: role === "rate" ? limitTick(index) : null,
+  });
 }
 
-/** Runs keep their colours when others come, go or change. */
-export const pinnedRuns = /** @returns {Run[]} */ () =>
-  state.scene.runs.map((run, i) => ({ ...run, color: state.info.runs[i].color }));
+/** A built-in optimizer's guard is seldom changed, so it is among the further settings. @param {number} index @param {Api.Hyperparameter} hyperparameter */
+export const isTucked = (index, { role }) => role === "guard" && state.scene.runs[index].optimizer !== null;
 
 /** @param {number} index */
 export function ruleSection(index) {
-  const { optimizer, label, rule } = state.scene.runs[index];
-  const { lines, rule: text, title } = state.info.runs[index];
+  const { $id, optimizer } = state.scene.runs[index];
+  const { lines, title } = state.info.runs[index];
   const item = state.words.catalog.optimizers.find(({ name }) => name === optimizer);
-  const field = `rule-${index}`;
+  const field = runTextField($id, "rule");
   const own = async () => {
-    const runs = pinnedRuns();
-    await propose({
-      runs: runs.with(index, { ...runs[index], optimizer: null, rule: text, label: label ?? t("edited", { title }) }),
-    });
-    document.getElementById(`box-${field}`)?.focus();
+    await propose((version) => withOwnRule(version, $id, t("edited", { title })));
+    byId(`box-rule-${index}`)?.focus();
   };
   const typeset = lines.map((line) => math(line, "typeset"));
   return [
     item && button(t("edit_rule"), own),
-    rule != null && [
-      textBox(field, rule, (next) => retypeRule(index, next), { "aria-label": t("rule") }),
-      problem(field),
-    ],
+    !item && [codeBox(field, `rule-${index}`, t("rule"), true), problem(field)],
     h("div.rule", null, typeset),
     item && h("p.note", null, item.about, " ", h("cite", null, item.paper), "."),
     h("p.note", null, t(!item ? "rule_help" : optimizer === "momentum" ? "letters_momentum" : "letters")),
@@ -76,108 +61,73 @@ export function ruleSection(index) {
 
 /** @param {number} index */
 function scheduleControls(index) {
-  const { schedule } = state.scene.runs[index];
+  const { $id, schedule } = state.scene.runs[index];
   const { factors, schedule: markup } = state.info.runs[index];
   const { schedules } = state.words.catalog;
-  const field = `schedule-${index}`;
+  const field = runTextField($id, "schedule");
   const options = [
     ["", t("none")],
     ...schedules.map(({ formula, title }) => [formula, title]),
     ...(schedule && !schedules.some(({ formula }) => formula === schedule) ? [[schedule, t("own_formula")]] : []),
   ];
   const change = (/** @type {string} */ text) =>
-    propose(withRun(index, { schedule: text.trim() ? text : null }), { field, text });
+    propose(({ scene }) => withRun(scene, $id, () => ({ schedule: text || null })));
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
     const steps = factors?.map((_, i) => 1 + ((state.scene.steps - 1) * i) / (factors.length - 1)) ?? [];
-    chart(element, scaleOf([0, ...steps], { margin: 0 }), scaleOf([0, ...(factors ?? [])])).line(
-      steps,
-      factors ?? [],
-      runColor(index),
-    );
+    const { line } = chart(element, scaleOf([0, ...steps], { margin: 0 }), scaleOf([0, ...(factors ?? [])]));
+    line(steps, factors ?? [], ink(runColor(index)));
   };
   return [
     row(t("schedule"), select(t("schedule"), schedule ?? "", options, change)),
-    schedule != null && [
-      textBox(field, schedule, (text) => text.trim() && change(text), { "aria-label": t("schedule") }),
-      math(`<math><mi>lr</mi><mo>×</mo><mo>[</mo></math>${markup}<math><mo>]</mo></math>`, "typeset"),
-      canvas(t("schedule"), paint, { class: "low" }),
-    ],
+    (schedule !== null || field.key in state.drafts) && codeBox(field, `schedule-${index}`, t("schedule")),
     problem(field),
+    markup && math(`<math><mi>lr</mi><mo>×</mo><mo>[</mo></math>${markup}<math><mo>]</mo></math>`, "typeset"),
+    markup && canvas(t("schedule"), paint, { class: "low" }),
   ];
 }
 
 /** @param {number} index */
+export function labelControls(index) {
+  const field = runTextField(state.scene.runs[index].$id, "label");
+  return [row(t("label"), wordBox(field, `label-${index}`, t("label"))), problem(field)];
+}
+
+/** Each group has an element of its own, so that one that grows doesn't take the focus from a box below. @param {number} index */
 export function moreSettings(index) {
   const run = state.scene.runs[index];
-  const { axes, start, seed } = state.scene;
-  const optional = (/** @type {"clip" | "noise"} */ key, /** @type {Maybe} */ empty) => [
-    row(
-      t(`run_${key}`),
-      numberBox(
-        `${key}-${index}`,
-        t(`run_${key}`),
-        run[key] || null,
-        (value) => withRun(index, { [key]: value || empty }),
-        t("none"),
+  const tucked = state.info.runs[index].hyperparameters.filter((each) => isTucked(index, each));
+  /** @param {Field} field @param {string} id @param {string} name @param {string} [placeholder] */
+  const named = (field, id, name, placeholder) => [row(name, numberBox(field, id, name, placeholder)), problem(field)];
+  const starts = state.scene.axes.map((name, axis) => ({ name, axis, field: ownStartField(run.$id, axis) }));
+  const groups = [
+    tucked.map((each) => parameter(index, each)),
+    "lr" in run.params && scheduleControls(index),
+    named(optionField(run.$id, "clip"), `clip-${index}`, t("run_clip"), t("none")),
+    named(optionField(run.$id, "noise"), `noise-${index}`, t("run_noise"), t("none")),
+    Boolean(run.noise || run.batch) && named(sceneField("seed"), "seed", t("seed")),
+    [
+      row(
+        t("own_start"),
+        starts.map(({ name, axis, field }) => numberBox(field, `start${axis}-${index}`, name, name)),
       ),
-    ),
-    problem(`${key}-${index}`),
+      starts.map(({ field }) => problem(field)),
+    ],
+    labelControls(index),
   ];
-  const ownStart = (/** @type {string} */ name, /** @type {number} */ axis) =>
-    numberBox(
-      `start-${index}`.concat("'".repeat(axis)),
-      name,
-      run.start?.[axis],
-      (value) => withRun(index, { start: Number.isNaN(value) ? null : (run.start ?? start).with(axis, value) }),
-      name,
-    );
-  const rename = (/** @type {{target: HTMLInputElement}} */ { target }) =>
-    propose(withRun(index, { label: target.value.trim() || null }));
   return h(
     "details",
     null,
     h("summary", null, t("more_settings")),
-    run.optimizer && "eps" in run.params && parameter(index, "eps"),
-    "lr" in run.params && scheduleControls(index),
-    optional("clip", null),
-    optional("noise", 0),
-    Boolean(run.noise || run.batch) && [
-      row(
-        t("seed"),
-        numberBox("seed", t("seed"), seed, (value) => ({ seed: value })),
-      ),
-      problem("seed"),
-    ],
-    row(t("own_start"), axes.map(ownStart)),
-    problem(`start-${index}`),
-    problem(`start-${index}'`),
-    row(
-      t("label"),
-      h("input.grow", {
-        type: "text",
-        maxlength: 200,
-        "aria-label": t("label"),
-        value: run.label ?? "",
-        onchange: rename,
-      }),
-    ),
+    groups.map((group) => h("div.stack", null, group)),
   );
 }
 
 /** @param {number} index */
 export function batchControls(index) {
-  const { batch } = state.scene.runs[index];
+  const { $id, batch } = state.scene.runs[index];
   const updates = state.info.runs[index].updates_per_epoch;
   const kind = updates === 1 ? "full_batch" : batch === 1 ? "stochastic" : "mini_batch";
-  const box = numberBox(
-    `batch-${index}`,
-    t("batch_size"),
-    batch,
-    (value) => withRun(index, { batch: Number.isNaN(value) ? null : value }),
-    t("all_rows"),
-  );
-  return [
-    row(t("batch"), h("span.note.grow", { title: t("updates_per_epoch", { count: count(updates) }) }, t(kind)), box),
-    problem(`batch-${index}`),
-  ];
+  const field = optionField($id, "batch");
+  const note = h("span.note.grow", { title: t("updates_per_epoch", { count: count(updates) }) }, t(kind));
+  return [row(t("batch"), note, numberBox(field, `batch-${index}`, t("batch_size"), t("all_rows"))), problem(field)];
 }

@@ -1,11 +1,12 @@
 // Batch sizes compared: measured times beside a model of parallel hardware, noise, and final losses.
 
-import { h } from "../core/dom.js";
-import { state, theme } from "../core/store.js";
+import { hasRule } from "../core/runs.js";
+import { ink, state } from "../core/store.js";
 import { count, num, percent, t } from "../core/text.js";
 import { circle } from "../plot/canvas.js";
 import { chart, scaleOf } from "../plot/chart.js";
 import { canvas, status, swatch, table } from "./controls.js";
+import { h } from "./dom.js";
 import { runChooser } from "./step.js";
 
 /** A run that diverged leaves no mean. @param {Maybe[]} values */
@@ -29,7 +30,7 @@ const duration = (seconds) =>
 
 /** @param {string} title @param {number[]} sizes @param {[string, Maybe[]][]} series the second is dashed */
 function figure(title, sizes, series) {
-  const colors = [theme().runs[4], theme().runs[1]];
+  const colors = ["run4", "run1"];
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
     const { c, X, Y, line } = chart(
       element,
@@ -40,9 +41,9 @@ function figure(title, sizes, series) {
       ),
     );
     series.forEach(([, values], k) => {
-      line(sizes, values, colors[k], 2, k ? [5, 4] : []);
+      line(sizes, values, ink(colors[k]), 2, k ? [5, 4] : []);
       values.forEach((value, i) => {
-        circle(c, X(sizes[i]), Y(value ?? NaN), 3, colors[k]);
+        circle(c, X(sizes[i]), Y(value ?? NaN), 3, ink(colors[k]));
       });
     });
   };
@@ -61,9 +62,10 @@ function figure(title, sizes, series) {
 
 export function sizesDialog() {
   const found = state.comparison;
+  if (!hasRule(state.show.focus)) return [runChooser(), h("p.note", null, t("recorded_has_no_rule"))];
   if (!found) return [status("comparison"), !state.failures.comparison && h("p.note", null, t("measuring"))];
   const { sizes, epochs, train_rows, held_out_rows, parallel_rows } = found;
-  const accuracy = (/** @type {BatchSize} */ size) =>
+  const accuracy = (/** @type {Api.BatchSize} */ size) =>
     [size.train_accuracy, size.held_out_accuracy].flatMap((values) => (values ? [percent(mean(values))] : []));
   const header = [
     "batch_size",
@@ -75,7 +77,7 @@ export function sizesDialog() {
     "held_out_loss",
     ...(sizes[0].train_accuracy ? ["train_accuracy", "held_out_accuracy"] : []),
   ];
-  const cells = (/** @type {BatchSize} */ size) => [
+  const cells = (/** @type {Api.BatchSize} */ size) => [
     count(size.size),
     count(size.updates_per_epoch),
     duration(size.seconds_per_update),

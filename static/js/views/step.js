@@ -1,14 +1,15 @@
 // One update of the selected run, with its numbers; and its variables over all steps.
 
-import { h } from "../core/dom.js";
-import { lastStep, seek } from "../core/playback.js";
-import { plottedNames } from "../core/results.js";
-import { finalStep, focusedPath, runColor } from "../core/runs.js";
-import { set, show, state, theme } from "../core/store.js";
+import { isCharted } from "../core/picture.js";
+import { seek } from "../core/playback.js";
+import { duration, finalStep, hasRule, runColor, trailOf } from "../core/runs.js";
+import { ink, set, show, state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
 import { segment, stroke } from "../plot/canvas.js";
 import { chart, scaleOf } from "../plot/chart.js";
+import { drawLayers } from "../plot/layers.js";
 import { button, canvas, math, row, segments, select, status, swatch, symbol, table } from "./controls.js";
+import { h } from "./dom.js";
 import { stepChart } from "./timeline.js";
 
 const ROW_HEIGHT = 24;
@@ -34,10 +35,10 @@ const axisChooser = () =>
     (next) => set({ axis: next }),
   );
 
-/** @param {Step} step */
+/** @param {Api.Step} step */
 function unrolled({ step, weights, terms, rest, move }) {
   if (!weights || !terms || !rest) return null;
-  const [own, shown] = [weights[axis()], Math.min(3, step)];
+  const [own, shown] = [weights[axis()].map((weight) => weight ?? NaN), Math.min(3, step)];
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
     const recent = own.slice(0, 40);
     const { c, X, Y, box } = chart(
@@ -48,7 +49,7 @@ function unrolled({ step, weights, terms, rest, move }) {
     c.lineCap = "butt";
     recent.forEach((weight, ago) => {
       segment(c, [X(step - ago), Y(0)], [X(step - ago), Y(Math.abs(weight))]);
-      stroke(c, runColor(state.show.focus), (0.6 * box.width) / Math.max(recent.length, 8));
+      stroke(c, ink(runColor(state.show.focus)), (0.6 * box.width) / Math.max(recent.length, 8));
     });
   };
   const sum = own
@@ -57,7 +58,7 @@ function unrolled({ step, weights, terms, rest, move }) {
       (weight, ago) =>
         `<mo form="infix">${weight < 0 ? "−" : "+"}</mo><mn>${num(Math.abs(weight), 3)}</mn><msub><mi>g</mi><mn>${step - ago}</mn></msub>`,
     );
-  const other = Math.abs(rest[axis()]) > 1e-6 * Math.abs(move[axis()]) + 1e-14;
+  const other = Math.abs(rest[axis()] ?? 0) > 1e-6 * Math.abs(move[axis()] ?? 0) + 1e-14;
   return [
     h("h3", null, t("unrolled")),
     math(
@@ -70,7 +71,7 @@ function unrolled({ step, weights, terms, rest, move }) {
   ];
 }
 
-/** @param {Batch} batch */
+/** @param {Api.Batch} batch */
 function batchRows({ rows, x, y, prediction, gradients, unlisted, gradient, size, epoch }) {
   const parts = (/** @type {Maybe[]} */ values) => values.map((value) => num(value));
   const listed = rows.map((index, i) => [
@@ -91,11 +92,12 @@ function batchRows({ rows, x, y, prediction, gradients, unlisted, gradient, size
 }
 
 export function stepTab() {
-  const { batch } = state;
-  const step = state.step && state.step.step <= lastStep() ? state.step : null;
+  const [batch, step] = [state.batch?.batch, state.step?.step];
   const { axes, runs } = state.scene;
   if (!runs.length) return h("p.note", null, t("no_runs"));
-  const lines = (/** @type {Step} */ { theta, gradient, lines: typeset }, /** @type {number} */ i) =>
+  if (!hasRule(state.show.focus))
+    return [h("div.row", null, runChooser()), h("p.note", null, t("recorded_has_no_rule"))];
+  const lines = (/** @type {Api.Step} */ { theta, gradient, lines: typeset }, /** @type {number} */ i) =>
     h(
       "div.card",
       null,
@@ -114,30 +116,21 @@ export function stepTab() {
 
 /** The chart is apart from the step's numbers, so that playback doesn't redraw it. */
 export function variablesChart() {
-  const names = plottedNames();
-  const colors = [theme().muted, ...theme().runs.slice(1)];
+  const { names = [], lines = [] } = state.series ?? {};
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
-    const { steps = [], variables = {} } = state.series ?? {};
-    const known = steps.filter((step) => step <= lastStep());
-    const series = names.map((name) => variables[name]?.[axis()].slice(0, known.length) ?? []);
-    const { line } = chart(
-      element,
-      { low: 0, high: Math.max(1, state.scene.steps) },
-      scaleOf(series.flat(), { log: names.join() === "@step_size" }),
-    );
-    series.forEach((values, i) => {
-      line(known, values, colors[i], i || names.length === 1 ? 2 : 1);
-    });
+    const values = lines.flatMap(({ y }) => y);
+    const steps = { low: 0, high: Math.max(1, duration(state.scene)) };
+    drawLayers(chart(element, steps, scaleOf(values, { log: names.join() === "@step_size" })), lines);
   };
   const flip = (/** @type {string} */ name) =>
     set({ plotted: names.includes(name) ? names.filter((other) => other !== name) : [...names, name].slice(-4) });
   const chip = (/** @type {string} */ name) =>
-    button([names.includes(name) && swatch(colors[names.indexOf(name)]), variable(name)], () => flip(name), {
+    button([names.includes(name) && swatch(lines[names.indexOf(name)].color), variable(name)], () => flip(name), {
       "aria-pressed": names.includes(name),
-      disabled: Boolean(state.lesson?.chart),
+      disabled: isCharted(),
     });
   return [
-    h("div.chips", null, (state.lesson?.chart ?? state.info.runs[state.show.focus]?.variables ?? []).map(chip)),
+    h("div.chips", null, (isCharted() ? names : state.info.runs[state.show.focus].variables).map(chip)),
     stepChart(t("variables"), paint),
   ];
 }
@@ -152,8 +145,8 @@ export function variablesSection() {
 
 /** Only the rows in sight exist, and they are fetched as the table scrolls. */
 export function stepsTable() {
-  const path = focusedPath();
-  const total = Math.min(path ? finalStep(path) : 0, lastStep());
+  const trail = trailOf(state.show.focus);
+  const total = trail && hasRule(state.show.focus) ? finalStep(trail.samples) : 0;
   const visible = Math.min(total, Math.floor((innerHeight * 0.66) / ROW_HEIGHT));
   const names = state.info.runs[state.show.focus].variables.filter((name) => name !== "@step_size");
   const { axes } = state.scene;

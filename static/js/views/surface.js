@@ -1,14 +1,16 @@
 // The rail's first part: which surface, and its formula.
 
-import { h } from "../core/dom.js";
-import { propose, retype } from "../core/editing.js";
+import { revalued } from "../core/changes.js";
+import { propose } from "../core/editing.js";
+import { constantField, formulaField } from "../core/fields.js";
 import { ask } from "../core/server.js";
-import { set, state, theme } from "../core/store.js";
+import { ink, set, state, theme } from "../core/store.js";
 import { t } from "../core/text.js";
 import { blend, raster, rgb } from "../plot/canvas.js";
-import { icon, math, row, select } from "./controls.js";
+import { icon, math, row, select, symbol } from "./controls.js";
 import { dataControls } from "./data.js";
-import { growingTrack, problem, slider, textBox } from "./fields.js";
+import { h } from "./dom.js";
+import { codeBox, problem, scaleAround, slider } from "./fields.js";
 
 export const loadThumbnails = async () => set({ thumbnails: await ask("thumbnails") });
 
@@ -20,7 +22,7 @@ export function thumbnail(name) {
     if (!side || canvas.dataset.painted) return;
     const stops = (
       state.theme === "dark"
-        ? [theme().landscape[0], theme().basins[0], "#8FB3D1"]
+        ? [theme().landscape[0], ink("basin0"), "#8FB3D1"]
         : ["#4F86B5", theme().landscape[0], theme().landscape[3]]
     ).map(rgb);
     canvas.getContext("2d")?.drawImage(
@@ -36,9 +38,8 @@ export function thumbnail(name) {
 /** The scene before its slice was taken. @type {Scene | null} */
 let unsliced = null;
 
-/** A second axis: the one that was held, or a new one. @returns {SceneChange} */
-function widened() {
-  const { f, model, axes, constants, start, view } = state.scene;
+/** A second axis: the one that was held, or a new one. @param {Scene} scene @returns {Spec} */
+function widened({ f, model, axes, constants, start, view }) {
   const former = unsliced?.f === f && unsliced.model === model && unsliced.axes.includes(axes[0]) ? unsliced : null;
   const likely = former?.axes ?? ["x", "y", "w", "b", ...Object.keys(constants)];
   const held = likely.find((name) => name in constants);
@@ -59,17 +60,22 @@ function widened() {
   };
 }
 
-/** Both parameters, or a slice along one with the other held at the start. */
+/** One axis, with the other held at the start. @param {Scene} scene @param {number} kept @returns {Spec} */
+function sliced(scene, kept) {
+  const { axes, constants, start, view } = scene;
+  const held = 1 - kept;
+  unsliced = scene;
+  return {
+    axes: [axes[kept]],
+    start: [start[kept]],
+    view: view.slice(2 * kept, 2 * kept + 2),
+    constants: { ...constants, [axes[held]]: start[held] },
+  };
+}
+
+/** Both parameters, or a slice along one. */
 export function dimensions() {
-  const { axes, constants, start, view, runs } = state.scene;
-  if (axes.length === 2) unsliced = state.scene;
-  const plain = runs.map((run) => ({ ...run, start: null }));
-  const slice = (/** @type {number} */ i) => ({
-    axes: [axes[i]],
-    start: [start[i]],
-    view: view.slice(2 * i, 2 * i + 2),
-    constants: { ...constants, [axes[1 - i]]: start[1 - i] },
-  });
+  const { axes } = state.scene;
   const options =
     axes.length === 2
       ? [["all", t("both_axes", { x: axes[0], y: axes[1] })], ...axes.map((name, i) => [i, t("only_axis", { name })])]
@@ -78,7 +84,11 @@ export function dimensions() {
           ["two", t("two_axes")],
         ];
   const change = (/** @type {string} */ choice) =>
-    propose({ ...(choice === "two" ? widened() : slice(Number(choice))), runs: plain });
+    propose(({ scene }) => {
+      if (scene.axes.length !== axes.length || choice === "all") return {};
+      const runs = scene.runs.map((run) => ({ ...run, start: null }));
+      return { ...(choice === "two" ? widened(scene) : sliced(scene, Number(choice))), runs };
+    });
   return row(t("parameters"), select(t("parameters"), "all", options, change));
 }
 
@@ -86,12 +96,9 @@ export function surfacePanel() {
   const { f, data, constants } = state.scene;
   const { surfaces, data_sets } = state.words.catalog;
   const item = data ? data_sets.find(({ name }) => name === data.set) : surfaces.find(({ name }) => name === f);
-  const field = data ? "model" : "f";
-  const onkeydown = (/** @type {KeyboardEvent} */ event) =>
-    event.key === "Enter" && !event.isComposing ? event.preventDefault() : undefined;
   const formula = [
-    textBox(field, state.info.text, retype, { "aria-label": t(data ? "model" : "formula"), onkeydown }),
-    problem(field),
+    codeBox(formulaField, data ? "model" : "f", t(data ? "model" : "formula")),
+    problem(formulaField),
     math(state.info.formula, "typeset"),
   ];
   return [
@@ -109,9 +116,16 @@ export function surfacePanel() {
     ),
     data ? dataControls(data, formula) : formula,
     Object.entries(constants).map(([name, value]) =>
-      slider(`constant-${name}`, name, value, growingTrack(`${state.era} ${name}`, value, true), (next) => ({
-        constants: { ...state.scene.constants, [name]: next },
-      })),
+      slider({
+        field: constantField(name),
+        id: `constant-${name}`,
+        name,
+        title: symbol(name),
+        value,
+        scale: scaleAround(`constant ${name}`, value, "signed"),
+        change: (scene, next) => ({ constants: revalued(scene.constants, { [name]: next }) }),
+        reshapes: true,
+      }),
     ),
   ];
 }

@@ -1,13 +1,13 @@
 // Playback, and the charts that share its playhead.
 
-import { h } from "../core/dom.js";
-import { currentStep, lastStep, seek, toggle } from "../core/playback.js";
-import { entryAt, shownRuns } from "../core/runs.js";
-import { set, show, state } from "../core/store.js";
+import { currentStep, inExercise, seek, toggle } from "../core/playback.js";
+import { duration, unhiddenTrails } from "../core/runs.js";
+import { ink, set, show, state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
 import { pointUnder } from "../plot/canvas.js";
 import { chart, chartBox, MARGIN, scaleOf } from "../plot/chart.js";
 import { button, canvas, iconButton, segments, select } from "./controls.js";
+import { h } from "./dom.js";
 
 const SPEEDS = [0.05, 0.25, 0.5, 1, 2, 4];
 const inEpochs = () => state.show.epochs && Boolean(state.scene.data);
@@ -16,10 +16,10 @@ const inEpochs = () => state.show.epochs && Boolean(state.scene.data);
 const unit = (index) => (inEpochs() ? (state.info.runs[index]?.updates_per_epoch ?? 1) : 1);
 
 /** In epochs, the charts reach as far as the selected run does. */
-const reach = () => ({ low: 0, high: Math.max(1, state.scene.steps) / unit(state.show.focus) });
+const reach = () => ({ low: 0, high: Math.max(1, duration(state.scene)) / unit(state.show.focus) });
 
 export function transport() {
-  const { steps } = state.scene;
+  const steps = duration(state.scene);
   const step = currentStep();
   const epochs = (/** @type {number} */ updates) => num(updates / unit(state.show.focus), 3);
   const position = inEpochs()
@@ -30,7 +30,7 @@ export function transport() {
     iconButton("back", t("step_back"), () => seek(step - 1)),
     iconButton(state.playing ? "pause" : "play", t(state.playing ? "pause" : "play"), toggle, {
       id: "play",
-      disabled: state.show.exercise,
+      disabled: inExercise(),
     }),
     iconButton("forward", t("step_forward"), () => seek(step + 1)),
     h("input", {
@@ -56,7 +56,7 @@ export function transport() {
 /** A chart against the step, with the playhead's line; pressing on it seeks. @param {string} title @param {(canvas: HTMLCanvasElement) => void} paint */
 export function stepChart(title, paint) {
   const scrub = (/** @type {PointerEvent & {currentTarget: Element}} */ event) => {
-    const all = { low: 0, high: state.scene.steps };
+    const all = { low: 0, high: duration(state.scene) };
     if (event.buttons) seek(pointUnder(chartBox(event.currentTarget, all, all), event, event.currentTarget).point[0]);
   };
   const style = `--left: ${MARGIN.left}px; --right: ${MARGIN.right}px`;
@@ -71,15 +71,12 @@ export function stepChart(title, paint) {
 /** @param {"loss" | "grad_norm"} reading */
 function readingChart(reading) {
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
-    const series = shownRuns().map(({ path, color, index }) => {
-      const values = path[reading].slice(0, entryAt(path.loss_steps, path.loss.length, lastStep()) + 1);
-      return {
-        color,
-        values,
-        lost: path.verdict === "diverged",
-        steps: values.map((_, i) => (path.loss_steps?.[i] ?? i) / unit(index)),
-      };
-    });
+    const series = unhiddenTrails().map(({ samples, verdict, color, index }) => ({
+      color,
+      values: samples[reading],
+      lost: verdict?.name === "diverged",
+      steps: samples[reading].map((_, i) => (samples.loss_steps?.[i] ?? i) / unit(index)),
+    }));
     // A run that diverges leaves the chart, and doesn't flatten the others.
     const steady = series.some(({ lost }) => !lost);
     const scale = scaleOf(
@@ -87,7 +84,7 @@ function readingChart(reading) {
       { log: true },
     );
     const { line } = chart(element, reach(), scale);
-    for (const { steps, values, color } of series) line(steps, values, color);
+    for (const { steps, values, color } of series) line(steps, values, ink(color));
   };
   return h("figure", null, h("figcaption", null, t(reading)), stepChart(t(reading), paint));
 }

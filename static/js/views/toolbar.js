@@ -1,32 +1,38 @@
 // Above the plot: what it shows, its legend, and how to look at it.
 
-import { h } from "../core/dom.js";
-import { propose, reveal } from "../core/editing.js";
-import { addressOf } from "../core/sharing.js";
+import { propose } from "../core/editing.js";
+import { imageLayers, isSolid } from "../core/picture.js";
+import { inExercise, reveal } from "../core/playback.js";
 import { set, show, state } from "../core/store.js";
 import { t } from "../core/text.js";
+import { sideOf } from "../core/view.js";
+import { linkOf } from "../core/visits.js";
 import { setView } from "../plot/ground.js";
-import { curvatureColors } from "../plot/maps.js";
 import { button, checkbox, iconButton, mark, math, menu, segments, status, swatch } from "./controls.js";
+import { h } from "./dom.js";
 
 /** @param {number} factor */
 function zoom(factor) {
-  const { view } = state.scene;
-  setView(view.map((edge, i) => (edge + view[i ^ 1]) / 2 + (factor * (edge - view[i ^ 1])) / 2));
+  const { axes, view } = state.scene;
+  const edges = axes.flatMap((_, axis) => {
+    const half = sideOf(view, axis) / 2;
+    return [-1, 1].map((way) => view[2 * axis] + half + way * factor * half);
+  });
+  setView(edges);
 }
 
-/** @param {string} name @param {boolean} on */
+/** @param {Show["layers"][number]} name @param {boolean} on */
 export const switchLayer = (name, on) =>
   show({ layers: [...state.show.layers.filter((other) => other !== name), ...(on ? [name] : [])] });
 
 function legend() {
-  if (state.show.exercise)
+  if (inExercise())
     return [
       h("span", null, mark("unknown"), t("critical_point")),
       button(t("reveal"), reveal, { class: "primary", hidden: state.show.lesson !== null }),
     ];
-  if (state.show.layers.includes("curvature") && !state.basins)
-    return Object.entries(curvatureColors()).map(([name, color]) => h("span", null, swatch(color), t(name)));
+  if (imageLayers(0)[0]?.name === "curvature")
+    return ["convex", "concave", "saddle_shaped"].map((name) => h("span", null, swatch(name), t(name)));
   const kinds = /** @type {Kind[]} */ (
     state.scene.axes.length === 2 ? ["minimum", "saddle", "maximum"] : ["minimum", "maximum"]
   );
@@ -36,7 +42,7 @@ function legend() {
 export function toolbar() {
   const { plot, layers, embed, present } = state.show;
   const planar = state.scene.axes.length === 2;
-  const layer = (/** @type {string} */ name) =>
+  const layer = (/** @type {Show["layers"][number]} */ name) =>
     checkbox(t(`layer_${name}`), layers.includes(name), (on) => switchLayer(name, on));
   return [
     (embed || present) && math(state.info.formula, "typeset"),
@@ -44,12 +50,11 @@ export function toolbar() {
     h(
       "div.tools",
       null,
-      plot !== "flat" && checkbox(t("log_height"), plot === "3d_log", (log) => show({ plot: log ? "3d_log" : "3d" })),
-      plot === "flat" &&
-        menu("layer-menu", t("layers"), planar && layer("arrows"), planar && layer("curvature"), layer("undecided")),
+      isSolid() && checkbox(t("log_height"), plot === "3d_log", (log) => show({ plot: log ? "3d_log" : "3d" })),
+      menu("layer-menu", t("layers"), planar && layer("arrows"), planar && layer("curvature"), layer("undecided")),
       iconButton("minus", t("zoom_out"), () => zoom(1.6)),
       iconButton("plus", t("zoom_in"), () => zoom(1 / 1.6)),
-      iconButton("fit", t("reset_view"), () => propose({ view: null })),
+      iconButton("fit", t("reset_view"), () => propose(() => ({ view: null }))),
       planar &&
         segments(
           plot === "flat",
@@ -59,7 +64,7 @@ export function toolbar() {
           ],
           (flat) => show({ plot: flat ? "flat" : "3d" }),
         ),
-      embed && button(t("open_full"), async () => open(await addressOf({ embed: false }), "_blank", "noopener")),
+      embed && button(t("open_full"), async () => open(await linkOf(() => ({ embed: false })), "_blank", "noopener")),
       present &&
         button(t("controls"), () => set({ railOpen: !state.railOpen }), { "aria-pressed": Boolean(state.railOpen) }),
       present && iconButton("close", t("stop_presenting"), () => show({ present: false })),
@@ -72,12 +77,12 @@ export function caption() {
   const { f, data } = state.scene;
   const { surfaces, data_sets } = state.words.catalog;
   const item = data ? data_sets.find(({ name }) => name === data.set) : surfaces.find(({ name }) => name === f);
-  const { lesson, plot } = state.show;
+  const { lesson } = state.show;
   if (state.basins) return t("basins_caption");
   return [
-    lesson === null && !state.show.exercise && item?.about,
+    lesson === null && !inExercise() && item?.about,
     " ",
-    plot === "flat" &&
+    !isSolid() &&
       h(
         "span.hint",
         null,

@@ -1,31 +1,61 @@
-// The user's own table: paste it or drop a file, then pick two columns from a preview.
+// The user's own table: paste it or drop a file, then use it as data to fit, or as the steps of recorded runs.
 
-import { h } from "../core/dom.js";
-import { choose } from "../core/editing.js";
-import { ask, problemOf } from "../core/server.js";
-import { attempt, openScene } from "../core/sharing.js";
+import { viewHolding, withRunsAdded } from "../core/changes.js";
+import { propose } from "../core/editing.js";
+import { rewind } from "../core/playback.js";
+import { placeOf } from "../core/runs.js";
+import { problemOf, upload as send } from "../core/server.js";
 import { set, state } from "../core/store.js";
-import { count, num, t } from "../core/text.js";
-import { button, row, select, table } from "./controls.js";
+import { count, num, place, t } from "../core/text.js";
+import { choose, openSceneFile } from "../core/visits.js";
+import { button, checkbox, row, segments, select, symbol, table } from "./controls.js";
+import { h } from "./dom.js";
 
-/** @param {Blob} file @param {string} [decimal] */
-async function readTable(file, decimal) {
-  set({ dialog: "upload", upload: { file, x: 0, y: 0 } });
-  /** @type {Partial<Upload>} */
-  const outcome = await ask(decimal ? `table?decimal=${decimal}` : "table", file).then(
-    (/** @type {Table} */ read) => ({
-      table: read,
-      x: Math.max(0, read.columns.length - 2),
-      y: read.columns.length - 1,
-    }),
-    (error) => ({ problem: problemOf(error) ?? undefined }),
-  );
-  if (state.upload?.file === file) set({ upload: { ...state.upload, ...outcome } });
+/** What the dialog was opened for. A dropped file's headings decide for themselves. @type {"data" | "runs" | null} */
+let purpose = null;
+
+/** @param {typeof purpose} wanted */
+export function openUpload(wanted) {
+  purpose = wanted;
+  set({ dialog: "upload", upload: null });
 }
 
+/** Have the server read what is still missing. @param {Upload} upload @returns {Promise<Upload>} */
+async function completed(upload) {
+  const { file, decimal, ownLoss, columns: [x, y] = [] } = upload;
+  const [across, up] = state.scene.axes;
+  let known = upload;
+  try {
+    if (!known.table) {
+      const read = await send("table", file, { decimal });
+      const last = read.columns.length - 1;
+      const asRuns = purpose ? purpose === "runs" : read.of_steps;
+      known = { ...known, table: read, x: Math.max(0, last - 1), y: last, asRuns };
+    }
+    if (!known.asRuns) return known;
+    return { ...known, recordings: await send("recorded", file, { decimal, across, up, x, y, own_loss: ownLoss }) };
+  } catch (error) {
+    return { ...known, problem: problemOf(error) };
+  }
+}
+
+/** @param {Upload} wanted */
+async function read(wanted) {
+  const upload = { ...wanted, problem: undefined, recordings: undefined };
+  set({ dialog: "upload", upload });
+  const outcome = await completed(upload);
+  if (state.upload === upload) set({ upload: outcome });
+}
+
+/** @param {Blob} file */
+const readFile = (file) => read({ file, x: 0, y: 0, asRuns: false, ownLoss: true });
+
 /** @param {File | undefined} file */
-export const openFile = (file) =>
-  file && (file.name.toLowerCase().endsWith(".json") ? attempt(() => openScene(file)) : readTable(file));
+export function openFile(file) {
+  if (state.dialog !== "upload") purpose = null;
+  if (file?.name.toLowerCase().endsWith(".json")) openSceneFile(file);
+  else if (file) readFile(file);
+}
 
 export function pickFile() {
   const input = Object.assign(document.createElement("input"), { type: "file", accept: ".json,.csv,.tsv,.txt,.xlsx" });
@@ -33,67 +63,129 @@ export function pickFile() {
   input.click();
 }
 
-/** @param {Upload} upload @param {Table} read */
-function preview(upload, { columns, notes }) {
-  const [xs, ys] = [columns[upload.x], columns[upload.y]];
+/** @param {Api.Table} read @param {string} name @param {number} chosen @param {(column: number) => void} change */
+const columnChooser = ({ columns }, name, chosen, change) =>
+  select(
+    name,
+    chosen,
+    columns.map((column, i) => [i, column.name]),
+    (choice) => change(Number(choice)),
+  );
+
+/** @param {Api.Table} read */
+const firstRows = ({ columns }) =>
+  table(
+    columns.map(({ name }) => name),
+    columns[0].values.slice(0, 6).map((_, i) => columns.map(({ values }) => num(values[i], 10))),
+  );
+
+/** @param {string[]} notes */
+const noteList = (notes) =>
+  h(
+    "ul",
+    null,
+    notes.map((note) => h("li.note", null, note)),
+  );
+
+/** The dialog would hide why a table was refused, so the reason moves into it. @param {Promise<boolean>} change */
+async function closeIfDone(change) {
+  if (await change) return set({ dialog: null });
+  const problem = { code: "refused", message: state.notices.join(" ") };
+  set({ notices: [], upload: state.upload && { ...state.upload, problem } });
+}
+
+/** @param {Upload} upload @param {Api.Table} read */
+function asData(upload, read) {
+  const [xs, ys] = [read.columns[upload.x], read.columns[upload.y]];
   const whole = (/** @type {unknown} */ _, /** @type {number} */ i) => xs.values[i] !== null && ys.values[i] !== null;
   const [x, y] = [xs, ys].map(({ values }) => /** @type {number[]} */ (values.filter(whole)));
   const missing = xs.values.length - x.length;
-  const use = async () => {
-    const loss = y.every((value) => value === 0 || value === 1) ? "cross_entropy" : null;
-    await choose({ data: { x, y, names: [xs.name, ys.name] }, loss });
-    set({ dialog: null });
-  };
+  const firstMissing = xs.values.findIndex((value, i) => !whole(value, i)) + 1;
+  const loss = y.every((value) => value === 0 || value === 1) ? "cross_entropy" : null;
   const chooser = (/** @type {"x" | "y"} */ key) =>
-    select(
-      key,
-      upload[key],
-      columns.map(({ name }, i) => [i, name]),
-      (choice) => set({ upload: { ...upload, [key]: Number(choice) } }),
-    );
+    columnChooser(read, key, upload[key], (column) => set({ upload: { ...upload, [key]: column } }));
+  const use = () => closeIfDone(choose({ data: { x, y, names: [xs.name, ys.name] }, loss }));
   return [
     row(t("input_column"), chooser("x"), h("span.name", null, t("target_column")), chooser("y")),
-    table(
-      columns.map(({ name }) => name),
-      xs.values.slice(0, 6).map((_, i) => columns.map(({ values }) => num(values[i], 10))),
-    ),
-    h(
-      "ul",
-      null,
-      [
-        ...notes,
-        ...(missing
-          ? [
-              t("rows_incomplete", {
-                count: count(missing),
-                first: xs.values.findIndex((value, i) => !whole(value, i)) + 1,
-              }),
-            ]
-          : []),
-      ].map((note) => h("li.note", null, note)),
-    ),
-    columns.length < 2 && h("p.problem", null, t("needs_two_columns")),
+    firstRows(read),
+    noteList([
+      ...read.notes,
+      ...(missing ? [t("rows_incomplete", { count: count(missing), first: firstMissing })] : []),
+    ]),
+    read.columns.length < 2 && h("p.problem", null, t("needs_two_columns")),
     button(t("use_rows", { count: count(x.length) }), use, {
       class: "primary",
-      disabled: !x.length || columns.length < 2,
+      disabled: !x.length || read.columns.length < 2,
     }),
+  ];
+}
+
+/** @param {Api.Recording} recording @param {number} index */
+const pointOf = ({ x, y }, index) => placeOf({ x: x.at(index) ?? 0, y: y?.at(index) ?? null });
+
+/** The view grows to show where they begin. @param {Api.Recording[]} recordings */
+function addRecordings(recordings) {
+  const runs = recordings.map(({ label, x, y, loss }) => ({ label, recorded: { x, y, loss, sha256: null } }));
+  const starts = recordings.map((recording) => pointOf(recording, 0));
+  const change = (/** @type {Version} */ version) => ({
+    ...withRunsAdded(version, runs),
+    view: viewHolding(version.scene.view, starts),
+  });
+  return closeIfDone(propose(change, rewind));
+}
+
+/** @param {Upload} upload @param {Api.Table} table */
+function asRuns(upload, table) {
+  const { recordings, ownLoss } = upload;
+  const columns = recordings?.columns ?? upload.columns ?? [];
+  const choosers = columns.map((chosen, axis) => [
+    h("span.name", null, symbol(state.scene.axes[axis])),
+    columnChooser(table, state.scene.axes[axis], chosen, (column) =>
+      read({ ...upload, columns: columns.with(axis, column) }),
+    ),
+  ]);
+  const summary = (/** @type {Api.Recording} */ recording) =>
+    t("recording", {
+      title: recording.label ?? t("optimizer.recorded.title"),
+      steps: count(recording.x.length - 1),
+      first: place(pointOf(recording, 0)),
+      last: place(pointOf(recording, -1)),
+    });
+  return [
+    h("div.row", null, choosers),
+    firstRows(table),
+    recordings && [
+      noteList([...recordings.runs.map(summary), ...recordings.notes]),
+      recordings.has_loss && checkbox(t("own_loss"), ownLoss, (checked) => read({ ...upload, ownLoss: checked })),
+      button(t("add_recordings", { count: recordings.runs.length }), () => addRecordings(recordings.runs), {
+        class: "primary",
+      }),
+    ],
   ];
 }
 
 export function uploadDialog() {
   const { upload } = state;
   const oninput = (/** @type {InputEvent & {target: HTMLTextAreaElement}} */ { target, isComposing }) =>
-    isComposing || (target.value.trim() ? readTable(new Blob([target.value])) : set({ upload: null }));
-  const decide = (/** @type {string} */ mark) =>
-    button(t(`decimal_${mark}`), () => upload && readTable(upload.file, mark));
+    isComposing || (target.value.trim() ? readFile(new Blob([target.value])) : set({ upload: null }));
+  const decide = (/** @type {string} */ decimal) =>
+    button(t(`decimal_${decimal}`), () => upload && read({ ...upload, decimal }));
+  /** @type {[boolean, string][]} */
+  const uses = [
+    [false, t("table_as_data")],
+    [true, t("table_as_runs")],
+  ];
   return [
     h("textarea.code", { id: "pasted", rows: 5, placeholder: t("paste_here"), "aria-label": t("paste_here"), oninput }),
     h("div.row", null, button(t("choose_file"), pickFile), h("span.note", null, t("upload_help"))),
     upload && !upload.table && !upload.problem && h("p.note", null, t("reading")),
-    upload?.problem && [
-      h("p.problem", { role: "alert" }, upload.problem.message),
-      upload.problem.field === "decimal" && h("div.row", null, decide("point"), decide("comma")),
-    ],
-    upload?.table && preview(upload, upload.table),
+    upload?.table ? segments(upload.asRuns, uses, (chosen) => read({ ...upload, asRuns: chosen })) : null,
+    h(
+      "div",
+      null,
+      upload?.problem && h("p.problem", { role: "alert" }, upload.problem.message),
+      upload?.problem?.field === "decimal" && h("div.row", null, decide("point"), decide("comma")),
+    ),
+    upload?.table && (upload.asRuns ? asRuns : asData)(upload, upload.table),
   ];
 }

@@ -1,6 +1,6 @@
 // Views describe elements with `h`; `mount` changes only what differs. Strings always become text nodes.
 
-import { effect } from "./store.js";
+import { effect } from "../core/store.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 /** @type {WeakMap<Node, Tag>} */
@@ -31,12 +31,18 @@ function dispatch(event) {
   drawn.get(this)?.props[`on${event.type}`]?.(event);
 }
 
+/** Text that is selected to be typed over stays so, if its value changes meanwhile. @param {HTMLInputElement} element @param {string} value */
+function setValue(element, value) {
+  if (element.value === value) return;
+  const selected = element.selectionStart === 0 && element.selectionEnd === element.value.length;
+  element.value = value;
+  if (selected && element === document.activeElement) element.select();
+}
+
 /** @param {any} element @param {string} name @param {any} value @param {any} old */
 function setProp(element, name, value, old) {
-  if (name === "value") {
-    const typing = element === document.activeElement && element.matches("textarea, [type=text]");
-    if (!typing && element.value !== String(value)) element.value = value;
-  } else if (name === "checked") element.checked = value;
+  if (name === "value") setValue(element, String(value));
+  else if (name === "checked") element.checked = value;
   else if (name.startsWith("on")) element.addEventListener(name.slice(2), dispatch);
   else if (name === "after") afterwards.push(() => value?.(element));
   else if (value === old || name === "key") return;
@@ -67,6 +73,11 @@ function nodeFor(parent, wanted, node) {
 
 /** @param {Element} parent @param {(Tag | string | null)[]} children */
 function patch(parent, children) {
+  // In a list of keyed elements, one that has gone is taken out, so that those after it stay as they are.
+  const keys = children.map((child) => (typeof child === "string" ? undefined : child?.props.key));
+  if (!keys.includes(undefined)) {
+    for (const node of [...parent.childNodes]) if (!keys.includes(drawn.get(node)?.props.key)) node.remove();
+  }
   const nodes = [...parent.childNodes];
   children.forEach((wanted, i) => {
     const node = nodeFor(parent, wanted, nodes[i]);

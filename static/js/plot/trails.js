@@ -1,13 +1,12 @@
 // The runs up to the playhead: a line with a dot for each step, a ring at its head, and a label in place.
 
-import { entryAt, finalStep, readingAt } from "../core/runs.js";
-import { state, theme } from "../core/store.js";
+import { entryAt, finalStep, lossAt } from "../core/runs.js";
+import { ink, state } from "../core/store.js";
 import { num, t } from "../core/text.js";
 import { boldness, circle, font, label, polyline, stroke } from "./canvas.js";
-import { pixelOf } from "./marks.js";
 
 /** @typedef {import("./canvas.js").Pen} Pen */
-/** @typedef {import("../core/runs.js").ShownRun} ShownRun */
+/** @typedef {import("../core/runs.js").Trail} Trail */
 
 const SIDES = [
   [1, 0],
@@ -24,14 +23,14 @@ const SIDES = [
 /** The side that each label last took. It stays there while it can, or labels would dance. @type {Map<number, number>} */
 const lastSides = new Map();
 
-/** With one parameter, a point's height is its loss. @param {Pen} pen @param {Path} path */
+/** With one parameter, a point's height is its loss. @param {Pen} pen @param {Api.Samples} path */
 function pixels({ X, Y }, path) {
-  const height = (/** @type {number} */ i) => path.y?.[i] ?? readingAt(path, path.steps?.[i] ?? i).value ?? NaN;
+  const height = (/** @type {number} */ i) => path.y?.[i] ?? lossAt(path, path.steps?.[i] ?? i).value ?? NaN;
   return { x: (/** @type {number} */ i) => X(path.x[i]), y: (/** @type {number} */ i) => Y(height(i)) };
 }
 
-/** @param {Pen} pen @param {Path} path @param {string} color @param {number} playhead @returns {number[]} the head's pixel */
-export function drawPath(pen, path, color, playhead) {
+/** @param {Pen} pen @param {Api.Samples} path @param {string} color @param {number} playhead @returns {number[]} the head's pixel */
+function drawPath(pen, path, color, playhead) {
   const { c } = pen;
   const { x, y } = pixels(pen, path);
   const last = entryAt(path.steps, path.x.length, playhead);
@@ -45,7 +44,7 @@ export function drawPath(pen, path, color, playhead) {
     (i) => (i > last ? head[0] : x(i)),
     (i) => (i > last ? head[1] : y(i)),
   );
-  if (!long) stroke(c, `${theme().page}99`, 4.2 * boldness());
+  if (!long) stroke(c, `${ink("page")}99`, 4.2 * boldness());
   stroke(c, color, (long ? 1.5 : 2) * boldness());
   c.beginPath();
   const taken = new Set();
@@ -66,39 +65,39 @@ export function drawPath(pen, path, color, playhead) {
 const overlap = (a, b) =>
   Math.max(0, Math.min(a[2], b[2]) - Math.max(a[0], b[0])) * Math.max(0, Math.min(a[3], b[3]) - Math.max(a[1], b[1]));
 
-/** @param {Pen} pen @param {ShownRun[]} runs */
-export function drawRuns(pen, runs) {
-  const { c, box } = pen;
-  const { playhead } = state;
-  // While the inspector draws on the plot, the runs step back.
-  const annotated = state.show.tab === "inspect" || state.show.tab === "step";
-  const heads = runs.map(({ index, path, color }) => {
-    const inspected = index === state.show.focus && (state.show.tab === "step" || state.show.follow);
-    c.globalAlpha = annotated && !inspected ? 0.4 : 1;
-    return drawPath(pen, path, color, playhead);
+/** @param {Pen} pen @param {Trail[]} trails @param {number} playhead */
+export function drawTrails(pen, trails, playhead) {
+  const heads = trails.map(({ samples, color, opacity }) => {
+    pen.c.globalAlpha = opacity;
+    return drawPath(pen, samples, ink(color), playhead);
   });
-  if (annotated) return;
+  if (playhead > 0 && trails.some(({ labelled }) => labelled)) labelHeads(pen, trails, heads, playhead);
+}
+
+/** Each label takes the side of its head where it covers least. @param {Pen} pen @param {Trail[]} runs @param {number[][]} heads @param {number} playhead */
+function labelHeads(pen, runs, heads, playhead) {
+  const { c, X, Y, box } = pen;
   const size = (box.width < 420 ? 10.5 : 12.5) * Math.sqrt(boldness());
   const inner = [box.left, box.top, box.left + box.width, box.top + box.height];
   const around = (/** @type {number[]} */ [x, y], radius = 0) => [x - radius, y - radius, x + radius, y + radius];
-  const trails = runs.flatMap(({ path }) => {
+  const lineSpots = runs.flatMap(({ samples: path }) => {
     const { x, y } = pixels(pen, path);
     const last = entryAt(path.steps, path.x.length, playhead);
     return Array.from({ length: 40 }, (_, k) => Math.round(last * (k / 39) ** 2)).map((i) => around([x(i), y(i)], 3));
   });
-  const marks = (state.critical?.points ?? []).slice(0, 40).map((point) => pixelOf(pen, point));
-  const start = runs.length ? [pixels(pen, runs[0].path).x(0), pixels(pen, runs[0].path).y(0) - 12] : [];
+  const marks = (state.points?.found.points ?? []).slice(0, 40).map(({ x, y, loss }) => [X(x), Y(y ?? loss ?? 0)]);
+  const start = [pixels(pen, runs[0].samples).x(0), pixels(pen, runs[0].samples).y(0) - 12];
   const taken = [
     around(start, 18),
     ...heads.map((head) => around(head, 11)),
     ...(marks.length < 40 ? marks : []).map((mark) => around(mark, 7)),
   ];
   Object.assign(c, { font: font(size, 650), textAlign: "left", textBaseline: "top" });
-  for (const [k, { index, path, color, title }] of playhead > 0 ? runs.entries() : []) {
-    const { value, exact } = readingAt(path, playhead);
-    const lost =
-      playhead >= finalStep(path) && !state.show.exercise && ["diverged", "undefined"].includes(path.verdict);
-    const reading = lost ? t(`verdict_${path.verdict}`) : `${t("loss_is")} ${exact ? "" : "≈ "}${num(value, 3)}`;
+  for (const [k, { index, samples: path, color, legend, verdict }] of runs.entries()) {
+    const title = legend ?? "";
+    const { value, exact } = lossAt(path, playhead);
+    const lost = playhead >= finalStep(path) && (verdict?.name === "diverged" || verdict?.name === "undefined");
+    const reading = lost ? t(`verdict_${verdict.name}`) : `${t("loss_is")} ${exact ? "" : "≈ "}${num(value, 3)}`;
     const lines = [title.length > 28 ? `${title.slice(0, 27)}…` : title, ...(runs.length > 6 ? [] : [reading])];
     const [width, height] = [Math.max(...lines.map((line) => c.measureText(line).width)), 1.2 * size * lines.length];
     const [x, y] = heads[k].map((part, axis) => Math.max(inner[axis], Math.min(part || 0, inner[axis + 2])));
@@ -110,7 +109,7 @@ export function drawRuns(pen, runs) {
       const clash =
         3 * (width * height - overlap(place, inner)) +
         taken.reduce((sum, other) => sum + 3 * (overlap(place, other) || 0), 0);
-      const crossing = trails.reduce((sum, other) => sum + (overlap(place, other) || 0), 0);
+      const crossing = lineSpots.reduce((sum, other) => sum + (overlap(place, other) || 0), 0);
       return {
         side,
         place,
@@ -124,7 +123,7 @@ export function drawRuns(pen, runs) {
     lastSides.set(index, best.side);
     taken.push(best.place);
     lines.forEach((line, i) => {
-      label(c, line, best.place[0], best.place[1] + 1.2 * size * i, color);
+      label(c, line, best.place[0], best.place[1] + 1.2 * size * i, ink(color));
     });
   }
 }

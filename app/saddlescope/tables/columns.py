@@ -9,8 +9,9 @@ import numpy as np
 from saddlescope import limits
 from saddlescope.arrays import Floats
 from saddlescope.errors import InputError
-from saddlescope.surfaces.cells import Mark, as_number, is_missing, is_number, marks_shown
-from saddlescope.surfaces.sheets import HEADROOM, MOST_CELLS, Row, read_sheet
+from saddlescope.tables.cells import Mark, as_number, is_missing, is_number, marks_shown
+from saddlescope.tables.headings import meaning
+from saddlescope.tables.sheets import HEADROOM, MOST_CELLS, Row, read_sheet
 from saddlescope.text import Message
 from saddlescope.work import checkpoint
 
@@ -30,6 +31,10 @@ class Column:
 class Table:
     columns: list[Column]
     notes: list[Message]
+    of_steps: bool
+    """Whether its headings are those of a run's steps, and not of data to fit."""
+    labels: dict[str, list[str]]
+    """The columns of words, by name. Empty unless they were asked for."""
 
 
 def _cell(row: Row, column: int) -> object:
@@ -99,8 +104,10 @@ def _numbers(name: str, cells: Sequence[object], marks: set[Mark], separator: st
     return numbers
 
 
-def read_table(content: bytes, decimal: Mark | None = None) -> Table:
+def read_columns(content: bytes, decimal: Mark | None, *, with_labels: bool) -> Table:
     """`decimal` settles a file in which 1,234 could be either a thousand or one."""
+    if len(content) > limits.FILE_MB << 20:
+        raise InputError("file_too_large", limit=limits.FILE_MB)
     sheet = read_sheet(content)
     lines = [i for i, row in enumerate(sheet.rows) if any(cell is not None and str(cell).strip() for cell in row)]
     lines = [i for i in lines if not str(sheet.rows[i][0]).startswith("# ") or i < HEADROOM]
@@ -128,9 +135,8 @@ def read_table(content: bytes, decimal: Mark | None = None) -> Table:
         for line, row in zip(lines, rows, strict=True):
             if len(row) > len(titles) and any(map(is_number, row[len(titles) :])):
                 raise InputError("ragged_row", line=line + 1, found=len(row), wanted=len(titles))
-    for column in names.keys() - columns:
-        if any(not is_missing(_cell(row, column)) for row in rows[:_SAMPLE]):
-            notes.append(Message("table.not_numeric", name=names[column]))
+    wordy = [c for c in names if c not in columns and any(not is_missing(_cell(row, c)) for row in rows[:_SAMPLE])]
+    notes += [Message("table.not_numeric", name=names[column]) for column in wordy]
     elsewhere = {mark for c in columns for mark in marks_shown(_cell(row, c) for row in rows[:_SAMPLE])[0]}
     values = np.empty((len(columns), len(rows)))
     for out, column in zip(values, columns, strict=True):
@@ -150,4 +156,15 @@ def read_table(content: bytes, decimal: Mark | None = None) -> Table:
             notes.append(
                 Message("table.odd_cells", count=len(odd), name=names[column], line=lines[odd[0]] + 1, cell=cell)
             )
-    return Table([Column(names[c], out[kept]) for c, out in zip(columns, values, strict=True)], notes)
+    meanings = [meaning(names[column]) for column in columns]
+    labels = (
+        {names[c]: [str(_cell(rows[i], c) or "").strip()[:200] for i in np.flatnonzero(kept)] for c in wordy}
+        if with_labels
+        else {}
+    )
+    return Table(
+        columns=[Column(names[c], out[kept]) for c, out in zip(columns, values, strict=True)],
+        notes=notes,
+        of_steps="step" in meanings and len(meanings) > 2 and None in meanings,
+        labels=labels,
+    )

@@ -13,7 +13,7 @@ from charset_normalizer import from_bytes
 
 from saddlescope import limits
 from saddlescope.errors import InputError
-from saddlescope.surfaces.cells import is_number
+from saddlescope.tables.cells import is_number
 from saddlescope.work import Cancelled, checkpoint
 
 Row = Sequence[object]

@@ -1,0 +1,58 @@
+"""Whether a run has stalled where the slope dies away like an exponential. A small learning rate is not that."""
+
+import numpy as np
+
+from saddlescope.analysis.motion import Motion, length, lengths
+from saddlescope.arrays import Floats
+from saddlescope.critical.bounds import UNDERFLOW
+from saddlescope.surfaces.objective import Jet, Objective
+
+_STALLED = 0.35
+"""A stalled run's tail is shorter than this share of the Newton step."""
+_LOOKS = (3, 6, 12)
+"""How many Newton steps away to look for an edge. On an exponential, each is a factor of e."""
+_STEEPER = 30
+"""At an edge the slope is this many times what the curvature at the run's end predicts."""
+_FADED = 1e-3
+"""Twelve Newton steps down an exponential leave far less than this share of the slope."""
+_SLOPE_LOST = 0.05
+"""A run that has come down to a plateau has less than this share of its steepest slope."""
+
+
+def _directions(here: Jet) -> Floats:
+    """Unit vectors, one a row: all around in a plane, and else both ways along the slope and each eigenvector."""
+    if here.point.shape[1] == 2:
+        angles = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+    ways = np.vstack([here.gradient / length(here.gradient[0]), here.eigenvectors[0]])
+    return np.vstack([ways, -ways])
+
+
+def _above_an_edge(objective: Objective, here: Jet) -> bool:
+    """Whether it is far steeper lower down than the curvature here suggests."""
+    directions = _directions(here)
+    distances = np.repeat(np.multiply(_LOOKS, here.step[0]), len(directions))
+    around = objective.jet(here.point + distances[:, None] * np.tile(directions, (len(_LOOKS), 1)))
+    expected = length(here.gradient[0]) + abs(here.eigenvalues).max() * distances
+    return bool(((lengths(around.gradient.T) > _STEEPER * expected) & (around.loss < here.loss)).any())
+
+
+def _fades(objective: Objective, here: Jet) -> bool:
+    """Whether Newton's method loses the slope without getting nearer to anything."""
+    further = objective.newton(here.point, steps=12)
+    return bool(length(further.gradient[0]) < _FADED * length(here.gradient[0]) and further.step[0] > here.step[0] / 10)
+
+
+def on_plateau(objective: Objective, motion: Motion, *, stopped: float, has_target: bool, slope_left: float) -> bool:
+    """A move below the share `stopped` of the span is none. `slope_left` is the last slope over the steepest."""
+    with np.errstate(all="ignore"):
+        here = objective.jet(motion.points[:, -1])
+        reach = float(here.step[0])
+        if length(here.gradient[0]) < UNDERFLOW:
+            return motion.last_move <= stopped * motion.span
+        if not motion.tail_span < _STALLED * reach < np.inf:
+            return False
+        if _above_an_edge(objective, here):
+            return True
+        came_down_or_never_left = slope_left < _SLOPE_LOST or motion.span < reach
+        return not has_target and came_down_or_never_left and _fades(objective, here)

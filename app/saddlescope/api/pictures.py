@@ -1,0 +1,160 @@
+"""A scene's whole picture: the parts that its `show` calls for, put together as a figure."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from saddlescope.api.exercise import Curtain
+from saddlescope.api.operations import checked, operation
+from saddlescope.api.shown.ground import FINEST, frame_of, ground_grid, is_solid, shown_ground
+from saddlescope.api.shown.maps import mapped_runs, shown_basins, shown_fields
+from saddlescope.api.shown.points import shown_points, shown_probe
+from saddlescope.api.shown.runs import charted_names, shown_batch, shown_paths, shown_series, shown_step
+from saddlescope.optimize.rule_runner import RuleRunner
+from saddlescope.optimize.trajectory import FARTHEST
+from saddlescope.pictures.layers import Layer, Lines, Trail, with_one_image
+from saddlescope.plots.figures import figure_of
+from saddlescope.plots.ground import step_axes
+from saddlescope.plots.style import THEMES, Figure, ThemeName
+from saddlescope.plots.traces import flat_trace, solid_trace
+from saddlescope.scene import Scene
+from saddlescope.text import Message
+
+if TYPE_CHECKING:
+    import plotly.graph_objects
+
+_FRAMES = 50
+_STILL_STEPS, _FRAME_STEPS = 4_000, 600
+"""How many steps of a run a still picture holds, and each frame of an animation."""
+
+
+def _playhead(scene: Scene) -> int:
+    last = Curtain.of(scene).last_step
+    return last if scene.show.step is None else min(scene.show.step, last)
+
+
+def _frame_steps(scene: Scene) -> list[int]:
+    """Closer together at first, where runs move fastest."""
+    last = Curtain.of(scene).last_step
+    return sorted({_playhead(scene), *(round(last * (i / _FRAMES) ** 1.5) for i in range(_FRAMES + 1))})
+
+
+def _update_layers(scene: Scene, trail: Trail, step: int) -> list[Layer]:
+    """The batch and the arrows of the update that led to `step`, where the open tab shows them."""
+    runner, tab = scene.runners()[trail.run], scene.show.tab
+    made = trail.samples.point_steps[-1] if trail.verdict else scene.steps  # a hidden end is not known
+    if not isinstance(runner, RuleRunner) or not made:
+        return []
+    update, layers = min(max(1, step), int(made)), []
+    if runner.batch and tab in ("step", "fit"):
+        layers += shown_batch(scene, step=update).drawing.layers
+    if tab == "step":
+        layers += shown_step(scene, step=update).drawing.layers
+    return layers
+
+
+def _layers_at(scene: Scene, trails: list[Trail], step: int) -> list[Layer]:
+    """All that changes with the playhead."""
+    show = scene.show
+    layers: list[Layer] = [replace(trail, samples=trail.samples.until(step)) for trail in trails]
+    focused = trails[show.focus] if show.focus < len(trails) else None
+    if focused:
+        layers += _update_layers(scene, focused, step)
+    if show.tab == "inspect" or (show.at and not show.follow):
+        at = tuple(focused.samples.until(step).points[:, -1]) if focused and show.follow else show.at or scene.start
+        if len(at) == len(scene.axes) and max(map(abs, at)) <= FARTHEST:
+            layers += shown_probe(scene, at=at, detail=FINEST).drawing.layers
+    return layers
+
+
+def _title(scene: Scene) -> str:
+    text = scene.source.text
+    title = f"L = {text}" if scene.f else f"ŷ = {text}, {Message(f'loss.{scene.loss}')}"
+    return title + "".join(f", {name} = {value:g}" for name, value in scene.constants.items())
+
+
+def _tracer(scene: Scene, ground: Figure, theme: ThemeName) -> Callable[[Layer], Figure]:
+    if not is_solid(scene):
+        edges = frame_of(scene).edges
+        return lambda layer: flat_trace(layer, edges, THEMES[theme])
+    grid, floor = ground_grid(scene, FINEST)[0], ground["layout"]["meta"]["floor"]
+
+    def above_the_floor(layer: Layer) -> Figure:
+        trace = solid_trace(layer, grid, scene.view, THEMES[theme])
+        return trace | {"z": [height - floor for height in trace["z"]]}
+
+    return above_the_floor
+
+
+def _surface_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int]) -> Figure:
+    step, frame_steps = _playhead(scene), list(frame_steps)
+    around = None if frame_steps or scene.show.step is None else step
+    runs = shown_paths(scene, thin=_FRAME_STEPS if frame_steps else _STILL_STEPS, around=around).drawing.layers
+    trails = [layer for layer in runs if isinstance(layer, Trail)]
+    layers = shown_fields(scene).drawing.layers
+    for pane in range(len(mapped_runs(scene))):
+        layers += shown_basins(scene, pane=pane, detail=FINEST).drawing.layers
+    layers += _layers_at(scene, trails, step) + shown_points(scene).drawing.layers
+    layers += [layer for layer in runs if not isinstance(layer, Trail)]
+    ground = shown_ground(scene, detail=FINEST, theme=theme).figure
+    return figure_of(
+        ground,
+        with_one_image(layers),
+        trace_of=_tracer(scene, ground, theme),
+        title=_title(scene),
+        theme=THEMES[theme],
+        frames={at: _layers_at(scene, trails, at) for at in frame_steps},
+        step=step,
+    )
+
+
+def is_charted(scene: Scene) -> bool:
+    """Whether the picture is a chart of the selected run's variables, as on some lesson pages."""
+    focus = scene.show.focus
+    return bool(charted_names(scene)) and focus < len(scene.runs) and not scene.runs[focus].recorded
+
+
+def _chart_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int]) -> Figure:
+    lines = shown_series(scene).lines
+    axes = step_axes(scene.steps, np.concatenate([line.y for line in lines]), THEMES[theme])
+    edges = (*axes["layout"]["xaxis"]["range"], *axes["layout"]["yaxis"]["range"])
+
+    def until(line: Lines, step: int) -> Lines:
+        return replace(line, x=line.x[line.x <= step], y=line.y[line.x <= step])
+
+    return figure_of(
+        axes,
+        lines,
+        trace_of=lambda layer: flat_trace(layer, edges, THEMES[theme]),
+        title=str(Message(f"lesson.{scene.show.lesson}.title")),
+        theme=THEMES[theme],
+        frames={at: [until(line, at) for line in lines] for at in frame_steps},
+        step=Curtain.of(scene).last_step,
+    )
+
+
+@operation("picture", queue="heavy")
+def picture(scene: Scene, *, theme: ThemeName = "light", animate: bool = False) -> Figure:
+    """What the page shows of the scene, with a title and a legend, as a Plotly figure."""
+    draw = _chart_figure if is_charted(scene) else _surface_figure
+    return draw(scene, theme, _frame_steps(scene) if animate else ())
+
+
+@checked
+def figure(scene: Scene, *, theme: ThemeName = "light", animate: bool = False) -> "plotly.graph_objects.Figure":
+    """A plotly Figure whose first trace is the surface. With `animate` it has a play button and a slider."""
+    import plotly.graph_objects  # slow to import, and the server never needs it
+
+    drawn = picture(scene, theme=theme, animate=animate)
+    if drawn["data"][0]["type"] == "contour":
+        grid, levels = ground_grid(scene, FINEST)
+        hover = "{}: %{{x:.5g}}<br>{}: %{{y:.5g}}<br>L: %{{customdata:.6g}}<extra></extra>".format(*scene.axes)
+        drawn["data"][0] |= {"x": grid.x, "y": grid.y, "z": levels.index(grid.loss), "customdata": grid.loss}
+        drawn["data"][0] |= {"hovertemplate": hover, "hoverinfo": None}
+        # Plotly erases the contours while it eases scatter traces between frames, and never eases WebGL ones.
+        for frame in drawn.get("frames", ()):
+            for index, trace in zip(frame["traces"], frame["data"], strict=True):
+                trace["type"] = drawn["data"][index]["type"] = "scattergl"
+    return plotly.graph_objects.Figure(drawn)

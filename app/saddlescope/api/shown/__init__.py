@@ -1,0 +1,8 @@
+"""The parts of what a scene shows. Each gives its layers, and the facts for the panel beside them.
+
+The page asks for each part on its own, so that a slow one holds up no other. `api.pictures` puts them together.
+"""
+
+from saddlescope.api.shown import ground, maps, points, runs
+
+__all__ = ["ground", "maps", "points", "runs"]

@@ -1,0 +1,86 @@
+"""The ground, and what the other parts need to know of it."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from saddlescope.analysis.maps import fitted_side
+from saddlescope.api.operations import operation
+from saddlescope.arrays import Floats
+from saddlescope.pictures.frame import Frame
+from saddlescope.pictures.layers import Layer
+from saddlescope.plots.ground import ground, loss_range
+from saddlescope.plots.style import THEMES, Figure, ThemeName
+from saddlescope.plots.traces import solid_trace
+from saddlescope.scene import Scene
+from saddlescope.surfaces.grids import Grid, shaded_grid
+from saddlescope.surfaces.levels import COUNT, Levels
+
+_WORK = (1e9, 8e9, 4e10)
+FINEST = len(_WORK) - 1
+Detail = Annotated[
+    int, Field(ge=0, le=FINEST, description="Ask with 0 first, and with more until the reply is `final`.")
+]
+_FLAT_SIDE, _SOLID_SIDE, _ROUGH_SIDE, _CURVE_POINTS = 150, 72, 64, 750
+
+
+@dataclass(frozen=True)
+class Drawing:
+    layers: list[Layer]
+    traces: list[Figure] | None
+    """In 3D, where Plotly draws them: the layers of pane 0 as traces, with the loss as z."""
+
+
+@dataclass(frozen=True)
+class ShownGround:
+    figure: Figure
+    levels: Floats
+    """The loss on each contour line."""
+    final: bool
+
+
+def is_solid(scene: Scene) -> bool:
+    return scene.show.plot != "flat" and len(scene.axes) == 2
+
+
+def _side(scene: Scene) -> int:
+    if len(scene.axes) == 1:
+        return _CURVE_POINTS
+    return _SOLID_SIDE if is_solid(scene) else _FLAT_SIDE
+
+
+def ground_grid(scene: Scene, detail: int, side: int | None = None) -> tuple[Grid, Levels]:
+    """The grid that the ground is drawn from. On a costly surface it has fewer cells."""
+    surface = scene.surface
+    affordable = fitted_side(surface.point_work, side or _side(scene), surface.dimension, work=_WORK[detail])
+    return shaded_grid(surface, scene.view, affordable)
+
+
+def contour_losses(levels: Levels) -> Floats:
+    return levels.loss(np.arange(1.0, COUNT))
+
+
+def frame_of(scene: Scene) -> Frame:
+    if len(scene.axes) == 2:
+        return Frame(scene.view, planar=True)
+    return Frame((*scene.view, *loss_range(ground_grid(scene, detail=0)[0].loss)), planar=False)
+
+
+def drawing(scene: Scene, layers: list[Layer], theme: ThemeName) -> Drawing:
+    if not is_solid(scene):
+        return Drawing(layers, traces=None)
+    grid = ground_grid(scene, detail=0)[0]
+    return Drawing(layers, [solid_trace(each, grid, scene.view, THEMES[theme]) for each in layers if 0 in each.panes])
+
+
+@operation("shown/ground")
+def shown_ground(scene: Scene, *, detail: Detail = 0, rough: bool = False, theme: ThemeName = "light") -> ShownGround:
+    """The surface alone, as a Plotly figure. A `rough` one is quicker to draw while the surface changes."""
+    side = _ROUGH_SIDE if rough and len(scene.axes) == 2 else _side(scene)
+    grid, levels = ground_grid(scene, detail, side)
+    figure = ground(scene, grid, levels, THEMES[theme])
+    equal_scales = len(scene.axes) == 2 and frame_of(scene).equal_scales
+    figure["layout"]["meta"] = {"floor": 0.0, "equal_scales": equal_scales} | figure["layout"].get("meta", {})
+    return ShownGround(figure, contour_losses(levels), final=len(grid.x) == side or detail == FINEST)

@@ -1,0 +1,163 @@
+"""The parts that show runs: their trails, one update and its batch, and a rule's variables."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from saddlescope.analysis.steps import Step, variables
+from saddlescope.analysis.thinning import Samples, sampled
+from saddlescope.analysis.verdicts import Verdict, judge
+from saddlescope.api import data, steps
+from saddlescope.api.exercise import Curtain
+from saddlescope.api.operations import Around, StepNumber, Thin, operation
+from saddlescope.api.paths import check_runs
+from saddlescope.api.shown.ground import Drawing, drawing, frame_of
+from saddlescope.api.shown.maps import mapped_runs
+from saddlescope.cache import cached
+from saddlescope.errors import blame
+from saddlescope.lessons import lesson_entry
+from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
+from saddlescope.optimize.recorded_runner import RecordedRunner
+from saddlescope.optimize.rule_runner import RuleRunner
+from saddlescope.pictures.layers import Layer, Lines, Trail
+from saddlescope.pictures.points import mark
+from saddlescope.pictures.updates import batch_layers, batch_minimum_layers, step_layers, tangent_layers
+from saddlescope.plots.style import ThemeName, run_colors, run_titles
+from saddlescope.scene import Scene
+from saddlescope.scene.parts import Label
+from saddlescope.text import Message
+
+THIN = 2_400
+_FAINT = 0.4
+"""While the inspector draws on the plot, the other runs step back."""
+
+
+@dataclass(frozen=True)
+class ShownPaths:
+    drawing: Drawing
+    """It has a trail for every run, and the start. A run that is not shown is in no pane."""
+
+
+@dataclass(frozen=True)
+class ShownStep:
+    step: Step | None
+    """None while it is hidden."""
+    drawing: Drawing
+
+
+@dataclass(frozen=True)
+class ShownBatch:
+    batch: data.Batch
+    drawing: Drawing
+
+
+@dataclass(frozen=True)
+class ShownSeries:
+    names: list[str]
+    lines: list[Lines]
+    """One for each name, with the step as x."""
+
+
+def _focus_color(scene: Scene) -> str:
+    return f"run{run_colors(scene)[scene.show.focus]}"
+
+
+@cached(lambda judged: 80 * len(judged[0].x))
+def _judged(runner: RuleRunner | RecordedRunner, thin: int, around: int | None) -> tuple[Samples, Verdict]:
+    """Kept, so that a change to one run or to what is shown doesn't run the others again."""
+    trajectory = runner.run()
+    return sampled(trajectory, thin, around), judge(trajectory, runner.surface, runner)
+
+
+@operation("shown/paths")
+def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme: ThemeName = "light") -> ShownPaths:
+    """Every run's trail, and the start. Over a map, a pane has only the mapped run."""
+    check_runs(scene)
+    show, curtain, mapped = scene.show, Curtain.of(scene), mapped_runs(scene)
+    annotated = show.tab in ("inspect", "step")
+    inspected = show.focus if show.tab == "step" or show.follow else None
+    layers: list[Layer] = []
+    for i, (title, color) in enumerate(zip(run_titles(scene), run_colors(scene), strict=True)):
+        with blame(f"runs.{i}"):
+            samples, verdict = curtain.path(*_judged(scene.runners()[i], thin or THIN, around))
+        panes = tuple(pane for pane, run in enumerate(mapped) if run == i) if mapped else (0,)
+        layers.append(
+            Trail(
+                name=f"run {i + 1}",
+                run=i,
+                samples=samples,
+                verdict=verdict,
+                legend=title,
+                color=f"run{color}",
+                opacity=_FAINT if annotated and i != inspected else 1.0,
+                labelled=not annotated,
+                panes=() if scene.runs[i].hidden else panes,
+            )
+        )
+    loss = scene.surface.loss(np.array(scene.start))
+    layers.append(mark("start", scene.start, loss, symbol="start", size=12, legend=Message("page.start")))
+    return ShownPaths(drawing(scene, layers, theme))
+
+
+@operation("shown/step")
+def shown_step(scene: Scene, *, step: StepNumber = 1, theme: ThemeName = "light") -> ShownStep:
+    """One update of the selected run, with its arrows. With one parameter, a hidden update still shows its slope."""
+    made = steps.step(scene, run=scene.show.focus, step=step)
+    visible, color = step <= Curtain.of(scene).last_step, _focus_color(scene)
+    if len(scene.axes) == 2:
+        layers = step_layers(made, frame_of(scene), color) if visible else []
+    else:
+        runner = scene.rule_runner(scene.show.focus)
+        rate = runner.params.get(with_role(hyperparameters_of(runner.rule), "rate") or "")
+        loss = runner.surface.loss(made.theta)
+        layers = tangent_layers(made, loss, frame_of(scene), moved=visible, rate=rate, color=color)
+    return ShownStep(made if visible else None, drawing(scene, layers, theme))
+
+
+@operation("shown/batch")
+def shown_batch(scene: Scene, *, step: StepNumber = 1, theme: ThemeName = "light") -> ShownBatch:
+    """The rows of one update of the selected run, and their own surface and its minimum."""
+    batch = data.batch(scene, run=scene.show.focus, step=step)
+    layers = [] if batch.levels is None else batch_layers(batch.levels, scene.view, _focus_color(scene))
+    if batch.minimum is not None:
+        # A curve's height is the batch's own loss, but in 3D the mark lies on the ground.
+        on_curve = batch.minimum_loss if len(scene.axes) == 1 else None
+        loss = scene.surface.loss(batch.minimum) if on_curve is None else on_curve
+        layers += batch_minimum_layers(tuple(batch.minimum), loss, _focus_color(scene))
+    return ShownBatch(replace(batch, levels=None), drawing(scene, layers, theme))
+
+
+def charted_names(scene: Scene) -> list[str]:
+    """The variables that a lesson's page charts in place of the surface. Empty on any other page."""
+    return list((lesson_entry(scene.show.lesson, scene.show.page) or {}).get("chart", ()))
+
+
+def series_names(scene: Scene, chosen: tuple[str, ...] = ()) -> list[str]:
+    """The selected run's variables to chart: the lesson's or the chosen ones, or else the first that the rule has."""
+    known = list(variables(scene.rule_runner(scene.show.focus).recurrence))
+    wanted = [name for name in charted_names(scene) or chosen if name in known]
+    return wanted or [name for name in known[1:3] if not name.startswith("@")]
+
+
+@operation("shown/series")
+def shown_series(
+    scene: Scene, *, names: Annotated[tuple[Label, ...], Field(max_length=4)] = (), axis: Literal[0, 1] = 0
+) -> ShownSeries:
+    """Variables of the selected run along one axis, against the step."""
+    shown, last = series_names(scene, names), Curtain.of(scene).last_step
+    trace = steps.trace(scene, run=scene.show.focus, names=tuple(shown), count=max(1, last), thin=THIN)
+    visible = trace.steps <= last
+    lines = [
+        Lines(
+            name=name,
+            legend=name,
+            x=trace.steps[visible].astype(float),
+            y=trace.variables[name][min(axis, len(scene.axes) - 1), visible],
+            color=f"run{i}" if i else "muted",
+            width=2.0 if i or len(shown) == 1 else 1.0,
+        )
+        for i, name in enumerate(shown)
+    ]
+    return ShownSeries(shown, lines)

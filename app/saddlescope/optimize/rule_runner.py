@@ -1,0 +1,209 @@
+"""Running a rule on a formula's surface, in native code."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from saddlescope.arrays import Floats
+from saddlescope.cache import cached
+from saddlescope.formula.graph import Node, named, where
+from saddlescope.formula.linear import norm
+from saddlescope.native.emitter import WIDTH
+from saddlescope.native.kernel import LARGE, Kernel, Program, kernel_bytes
+from saddlescope.optimize.feeds import Feed
+from saddlescope.optimize.optimizers import OPTIMIZERS
+from saddlescope.optimize.recognition import recognise
+from saddlescope.optimize.recurrence import CLIP, NOISE, Method, Recurrence, parameter, recurrence_of
+from saddlescope.optimize.rules import read_rule
+from saddlescope.optimize.trajectory import (
+    FARTHEST,
+    Evaluations,
+    Runner,
+    Stability,
+    Status,
+    Trajectory,
+    measured_steps,
+)
+from saddlescope.surfaces.formula_surface import SLICE, FormulaSurface
+from saddlescope.surfaces.landscape import Landscape
+from saddlescope.surfaces.surface import Point
+from saddlescope.work import checkpoint
+
+ONE_LANE = 16
+"""An instruction of a path costs as much time as this many of a map."""
+_COMPILING = 5e5
+"""Compiling one instruction of a large kernel takes as long as this many operations."""
+_STATUS = named("@status")
+_STATUSES = tuple(Status)
+
+
+def status(landscape: Landscape) -> Node:
+    """Why a run must stop at the point where it is. Zero if it may go on."""
+    near = reduce(Node.__and__, (abs(axis) <= FARTHEST for axis in landscape.position))
+    finite = where(abs(landscape.loss) < math.inf, 0, Status.DIVERGED)
+    inside = finite if landscape.outside.fixed else where(landscape.outside, Status.UNDEFINED, finite)
+    return where(near, inside, Status.DIVERGED)
+
+
+def readings(landscape: Landscape) -> tuple[Node, Node]:
+    """The loss and the gradient's norm."""
+    return landscape.checked_loss, norm(landscape.gradient)
+
+
+@cached(kernel_bytes)
+def _path_kernel(recurrence: Recurrence, feed: tuple[Node, ...], roots: tuple[Node, ...], many_rows: bool) -> Kernel:
+    stop = status(recurrence.landscape)
+    updates = recurrence.updates | {_STATUS: stop}
+    return Kernel(Program(updates, feed=feed, records=roots, stop=stop, across_rows=many_rows, kind="run"))
+
+
+class _Prepared(NamedTuple):
+    """A kernel with its arguments. Preparing a short run takes longer than making it."""
+
+    kernel: Kernel
+    start: Floats
+    uniforms: bytes
+    roots: int
+    longest_slice: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleRunner(Runner):
+    """One rule on one surface, with all that decides its numbers."""
+
+    surface: FormulaSurface
+    rule: str
+    params: Mapping[str, float]
+    start: Point
+    steps: int
+    schedule: str | None = None
+    clip: float | None = None
+    noise: float = 0.0
+    batch: int | None = None
+    """Fewer rows than the data has, or None."""
+    shuffle: bool = True
+    seed: int = 0
+
+    @property
+    def cache_key(self) -> Hashable:
+        options = self.schedule, self.clip, self.noise, self.batch, self.shuffle, self.seed
+        return self.surface.cache_key, self.rule, tuple(self.params.items()), self.start, self.steps, options
+
+    @cached_property
+    def recurrence(self) -> Recurrence:
+        return recurrence_of(self.surface.landscape, Method.of(self.rule, self.schedule, self.clip, self.noise))
+
+    @cached_property
+    def uniforms(self) -> dict[str, float]:
+        params = {parameter(name).name: value for name, value in self.params.items()}
+        return self.surface.uniforms | params | {CLIP.name: self.clip or 0.0, NOISE.name: self.noise}
+
+    @cached_property
+    def feed(self) -> Feed:
+        return Feed(
+            steps=self.steps,
+            rows=self.surface.rows,
+            batch=self.batch,
+            shuffle=self.shuffle,
+            draws=self.surface.dimension if self.noise else 0,
+            schedule=self.schedule,
+            seed=self.seed,
+        )
+
+    @property
+    def rows_per_step(self) -> int:
+        return self.batch or (len(self.surface.rows) if self.surface.rows else 1)
+
+    @property
+    def updates_per_epoch(self) -> int:
+        return math.ceil(len(self.surface.rows) / self.batch) if self.surface.rows and self.batch else 1
+
+    @cached_property
+    def step_cost(self) -> int:
+        return self.recurrence.cost * self.rows_per_step
+
+    @cached_property
+    def work(self) -> float:
+        shuffling = len(self.surface.rows) if self.surface.rows else 0
+        compiling = _COMPILING * self.recurrence.cost if self.recurrence.cost > LARGE else 0
+        return (self.steps + 1) * self.step_cost * max(2, ONE_LANE / self.rows_per_step) + shuffling + compiling
+
+    @property
+    def stability(self) -> Stability | None:
+        known = recognise(self.rule)
+        if known is None or self.schedule or self.clip or self.batch:
+            return None
+        return known.optimizer.stability(known.in_its_names(self.params))
+
+    def lengthened(self, steps: int) -> "RuleRunner | None":
+        return None if self.schedule else replace(self, steps=steps)
+
+    def descent(self, rate: float, steps: int) -> "RuleRunner":
+        rule = OPTIMIZERS["gd"].rule
+        return RuleRunner(surface=self.surface, rule=rule, params={"lr": rate}, start=self.start, steps=steps)
+
+    def initial_state(self, names: list[Node]) -> list[float]:
+        ones = self.recurrence.ones
+        return [*self.start, *(float(name in ones) for name in names[len(self.start) :])]
+
+    def run(self, loss_points: int | None = None) -> Trajectory:
+        values, ending = self._record(self._path, 0, self.steps + 1)
+        dimension, updates = len(self.start), values.shape[1] - 1
+        evaluations = (
+            self._all_evaluations if updates == self.steps else read_rule(self.rule).evaluations.times(updates)
+        )
+        if ending and updates and not np.isfinite(values[:dimension, -1]).all():
+            values = values[:, :-1]
+        points = values[:dimension]
+        if not (self.surface.rows and self.batch):
+            return Trajectory(points, values[-2], values[-1], None, ending, evaluations)
+        steps = measured_steps(points.shape[1] - 1, len(self.surface.rows), loss_points)
+        measured = points if steps is None else points[:, steps]
+        loss, grad_norm = self.surface.natively(readings(self.surface.landscape), measured.T)
+        if ending == Status.OUT_OF_STEPS and np.isnan(loss[-1]):  # on rows that the last batch didn't hold
+            ending = Status.UNDEFINED
+        return Trajectory(points, loss, grad_norm, steps, ending, evaluations)
+
+    def record(self, roots: Sequence[Node], first: int, end: int) -> tuple[Floats, Status]:
+        """A row for each root at the points `first` to `end` - 1, and the status at the last point reached."""
+        return self._record(self._prepare(tuple(roots)), first, end)
+
+    @cached_property
+    def _all_evaluations(self) -> Evaluations:
+        return read_rule(self.rule).evaluations.times(self.steps)
+
+    @cached_property
+    def _path(self) -> _Prepared:
+        """With batches the kernel sees only the batch's loss, so the readings are taken afterwards."""
+        landscape = self.surface.landscape
+        return self._prepare(landscape.position if self.batch else (*landscape.position, *readings(landscape)))
+
+    def _prepare(self, roots: tuple[Node, ...]) -> _Prepared:
+        kernel = _path_kernel(self.recurrence, self.feed.names, roots, self.rows_per_step >= WIDTH)
+        return _Prepared(
+            kernel=kernel,
+            start=np.array(self.initial_state(kernel.state))[:, None],
+            uniforms=kernel.pack(self.uniforms),
+            roots=len(roots),
+            longest_slice=SLICE // max(self.step_cost, 20 * len(roots)),
+        )
+
+    def _record(self, prepared: _Prepared, first: int, end: int) -> tuple[Floats, Status]:
+        kernel, start, uniforms, roots, longest_slice = prepared
+        state, values, done = start.copy(), np.empty((roots, end - first)), 0
+        for steps, feed, rows, _ in self.feed.slices(end, longest_slice):
+            checkpoint()
+            early = done < first
+            out = np.empty((roots, steps)) if early else values[:, done - first :]
+            made = kernel.run(state, steps, uniforms, feed=feed, rows=rows, records=out)
+            if early and done + made > first:
+                values[:, : done + made - first] = out[:, first - done : made]
+            done += made
+            if state.item(-1):
+                break
+        reached = values if done == end else values[:, : max(0, done - first)]
+        return reached, _STATUSES[int(state.item(-1))]

@@ -1,0 +1,66 @@
+"""Layers for critical points, curves and flat regions, and for single points that matter."""
+
+from collections.abc import Callable
+from typing import get_args
+
+import numpy as np
+
+from saddlescope.arrays import Floats
+from saddlescope.critical.results import CriticalSet, Kind
+from saddlescope.pictures.frame import Frame, joined
+from saddlescope.pictures.layers import Dash, Label, Layer, Lines, Marks, Regions, Symbol
+from saddlescope.surfaces.surface import Point
+from saddlescope.text import Message
+
+_DASHES: dict[Kind, Dash] = {"minimum": "solid", "maximum": "dash", "saddle": "dot", "unknown": "dashdot"}
+_SIZE, _SMALLEST_SIZE = 10.0, 3.5
+_ROOMY_POINTS = 70
+"""More points than this get smaller marks."""
+_FEW_CURVES, _FEW_BOXES = 12, 20
+
+
+def mark(
+    name: str, place: Point, loss: float, *, symbol: Symbol, size: float, color: str = "mark", legend: Message | None
+) -> Marks:
+    """One mark at a point of the surface."""
+    x, y = np.array([place[0]]), np.array([place[1] if len(place) > 1 else loss])
+    return Marks(name=name, x=x, y=y, loss=np.array([loss]), symbol=symbol, size=size, color=color, legend=legend)
+
+
+def _boxes(listed: Floats, frame: Frame, least: float = 0.0) -> Floats:
+    """Boxes of the view as boxes of the picture, each at least the share `least` of it wide and high."""
+    if not frame.planar:
+        listed = np.column_stack([listed, np.tile(frame.full_height(), (len(listed), 1))])
+    lows, highs = listed[:, ::2], listed[:, 1::2]
+    missing = np.maximum(0, least * frame.unit - (highs - lows)) / 2
+    return np.stack([lows - missing, highs + missing], axis=-1).reshape(-1, 4)
+
+
+def _flat_layers(flat: Floats, frame: Frame) -> list[Layer]:
+    boxes = _boxes(flat, frame)
+    x0, x1, y0, y1 = max(boxes, key=lambda box: (box[1] - box[0]) / frame.unit[0] * (box[3] - box[2]) / frame.unit[1])
+    return [
+        Regions(name="flat", boxes=boxes, color="muted", opacity=0.14),
+        Label(name="flat label", x=(x0 + x1) / 2, y=(y0 + y1) / 2, text=str(Message("page.flat")), color="muted"),
+    ]
+
+
+def critical_layers(found: CriticalSet, frame: Callable[[], Frame], *, classed: bool, undecided: bool) -> list[Layer]:
+    """`frame` is called only for regions. Unless `classed`, the legend doesn't call the points unclassed."""
+    layers = _flat_layers(found.flat, frame()) if len(found.flat) else []
+    if undecided and len(found.undecided):
+        boxes = _boxes(found.undecided, frame(), least=0.05 if len(found.undecided) < _FEW_BOXES else 0.007)
+        layers.append(Regions(name="undecided", boxes=boxes, color="alarm", opacity=0.4))
+    for kind in get_args(Kind):
+        if curves := [np.column_stack([curve.x, curve.y]) for curve in found.curves if curve.kind == kind]:
+            x, y = joined(curves)
+            width = 2.2 if len(found.curves) <= _FEW_CURVES else 1.0
+            legend = Message(f"curve.{kind}")
+            layers.append(Lines(name=f"{kind} curves", x=x, y=y, width=width, dash=_DASHES[kind], legend=legend))
+    for kind in get_args(Kind):
+        if points := [point for point in found.points if point.kind == kind]:
+            x, y, loss = np.array([(p.x, p.loss if p.y is None else p.y, p.loss) for p in points]).T
+            size = float(np.clip(_SIZE * np.sqrt(_ROOMY_POINTS / len(found.points)), _SMALLEST_SIZE, _SIZE))
+            legend = Message(f"kind.{kind}") if classed else Message("page.critical_point")
+            layers.append(Marks(name=f"{kind} points", x=x, y=y, loss=loss, symbol=kind, size=size, legend=legend))
+    return layers

@@ -1,0 +1,101 @@
+"""Checking one run against its scene, and filling in its parameters."""
+
+from collections.abc import Callable, Sequence
+
+from saddlescope.errors import InputError, blame
+from saddlescope.formula.parser import unknown
+from saddlescope.optimize.hyperparameters import Hyperparameter, hyperparameters_of, suggested_rate
+from saddlescope.optimize.optimizers import OPTIMIZERS
+from saddlescope.optimize.recurrence import Method, recurrence_of
+from saddlescope.optimize.rules import read_rule, read_schedule
+from saddlescope.scene.parts import Fixed, Run
+from saddlescope.scene.source import Source
+
+_RULE_OPTIONS = ("params", "start", "schedule", "clip", "noise", "batch")
+
+
+def check_value(hyperparameter: Hyperparameter, value: float) -> None:
+    """Refuse what a built-in optimizer is not defined for. A typed rule may be given any value."""
+    name = hyperparameter.name
+    if hyperparameter.average and not 0 <= value < 1:
+        raise InputError("not_an_average", field=f"params.{name}", name=name, value=value)
+    if hyperparameter.role == "guard" and value < 0:
+        raise InputError("negative", field=f"params.{name}", name=name, value=value)
+
+
+def _optimizer_name(said: str) -> str:
+    name = said.strip().lower().replace("-", "_").replace(" ", "_")
+    name = "gd" if name == "sgd" else name
+    if name not in OPTIMIZERS:
+        with blame("optimizer"):
+            raise unknown("unknown_optimizer", name, OPTIMIZERS)
+    return name
+
+
+def _check_names(run: Run) -> None:
+    """The given parameters must be the rule's, and a typed rule has no defaults."""
+    rule = read_rule(run.text)
+    for given in run.params:
+        if given not in rule.parameters:
+            with blame(f"params.{given[:40]}"):
+                if any(line.name == given for line in rule.lines):
+                    raise InputError("assigned_name", name=given[:40])
+                raise unknown("unknown_parameter", given, rule.parameters)
+    missing = rule.parameters.keys() - run.params.keys()
+    if missing and run.rule is not None:
+        first = min(missing, key=rule.parameters.__getitem__)
+        raise InputError("missing_parameter", field="rule", position=rule.parameters[first], name=first[:40])
+
+
+def _params(run: Run, rates: Callable[[], Sequence[float]], suggest_rates: bool) -> Fixed:
+    params = {}
+    for each in hyperparameters_of(run.text):
+        value = run.params.get(each.name)
+        if value is None and each.role == "rate" and (suggest_rates or each.default is None):
+            value = suggested_rate(run.text, rates())
+        value = each.default if value is None else value
+        assert value is not None  # only a known optimizer's rate has no default
+        if run.optimizer:
+            check_value(each, value)
+        params[each.name] = value
+    return Fixed(params)
+
+
+def _check_recorded(run: Run, dimension: int) -> None:
+    assert run.recorded
+    if len(run.recorded.start) != dimension:
+        raise InputError("recorded_dimension", field="recorded", given=len(run.recorded.start), wanted=dimension)
+    for name in _RULE_OPTIONS:
+        if getattr(run, name):
+            raise InputError("recorded_option", field=name, name=name)
+
+
+def resolve_run(
+    run: Run, source: Source, rates: Callable[[], Sequence[float]], *, forgiving: bool, suggest_rates: bool
+) -> Run:
+    """The run with every parameter. `rates` gives those that suit the surface, and is called only if one is needed."""
+    if [run.optimizer, run.rule, run.recorded].count(None) != 2:
+        raise InputError("optimizer_or_rule")
+    if run.recorded:
+        _check_recorded(run, len(source.axes))
+        return run.replaced(params=Fixed())
+    if run.start and len(run.start) != len(source.axes):
+        raise InputError("wrong_dimension", field="start", given=len(run.start), wanted=len(source.axes))
+    if run.batch and not source.data:
+        raise InputError("needs_data", field="batch")
+    if run.optimizer is not None:
+        run = run.replaced(optimizer=_optimizer_name(run.optimizer))
+    with blame("rule"):
+        read_rule(run.text)
+    if not forgiving:
+        _check_names(run)
+    params = _params(run, rates, suggest_rates)
+    if run.schedule is not None:
+        with blame("schedule"):
+            read_schedule(run.schedule)
+            if "lr" not in params:
+                raise InputError("needs_lr")
+    if run.rule is not None:
+        with blame("rule"):  # its vectors and matrices must fit together
+            recurrence_of(source.surface.landscape, Method.of(run.rule, run.schedule, run.clip, run.noise))
+    return run.replaced(params=params)

@@ -1,0 +1,37 @@
+// A lesson's pages, and whether its words are still about the scene.
+
+import { currentLesson } from "./picture.js";
+import { keyOf } from "./server.js";
+import { state } from "./store.js";
+import { openLesson } from "./visits.js";
+
+/** The page before or after this one, across lessons. @param {number} way */
+export function neighbour(way) {
+  const all = state.words.catalog.lessons.flatMap(({ name, pages }) =>
+    Array.from({ length: pages }, (_, i) => ({ name, page: i + 1 })),
+  );
+  return all[all.findIndex(({ name, page }) => name === state.show.lesson && page === state.show.page) + way];
+}
+
+/** @param {number} way */
+export function turnPage(way) {
+  const next = neighbour(way);
+  if (next) openLesson(next.name, next.page);
+}
+
+/** All that a lesson's numbers can depend on. @param {Scene | Api.Scene} scene */
+function numbersOf({ f, axes, constants, view, start, steps, seed, data, model, loss, shuffle, runs }) {
+  const rows = data && [data.x, data.y, data.set, data.rows, data.noise, data.seed, data.standardize];
+  const settings = runs.map(({ optimizer, rule, params, start: own, schedule, clip, noise, batch }) => ({
+    optimizer,
+    rule,
+    params,
+    options: [own, schedule, clip, noise, batch],
+  }));
+  return keyOf([f, axes, constants, view, start, steps, seed, rows, model, loss, shuffle, settings]);
+}
+
+export function lessonChanged() {
+  const lesson = currentLesson();
+  return lesson !== null && numbersOf(lesson.scene) !== numbersOf(state.scene);
+}

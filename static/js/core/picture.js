@@ -1,0 +1,85 @@
+// What the picture is of, and its layers. The server describes them, and the page only puts them in order.
+
+import { currentStep, inExercise, playhead } from "./playback.js";
+import { finalStep, hasRule, placeOf, positionAt, trailOf, trails } from "./runs.js";
+import { state } from "./store.js";
+import { sideOf } from "./view.js";
+
+export const isSolid = () => state.show.plot !== "flat" && state.scene.axes.length === 2;
+
+/** The lesson's page, once its words have come. */
+export function currentLesson() {
+  const { lesson, show } = state;
+  return lesson?.asked.lesson === show.lesson && lesson.asked.page === show.page ? lesson : null;
+}
+
+/** Whether a chart of the selected run's variables stands in place of the surface. */
+export const isCharted = () => Boolean(currentLesson()?.chart) && hasRule(state.show.focus);
+
+/** The run whose basins each pane shows. Empty if there is no map. */
+export function mappedRuns() {
+  const { map, focus, versus } = state.show;
+  if (map !== "basins" || inExercise() || !hasRule(focus)) return [];
+  return versus !== null && hasRule(versus) && !isSolid() ? [focus, versus] : [focus];
+}
+
+/** The update that led to the playhead, or 0 if the selected run made none. */
+export function focusedStep() {
+  const trail = hasRule(state.show.focus) && trailOf(state.show.focus);
+  if (!trail) return 0;
+  const made = trail.verdict ? finalStep(trail.samples) : Infinity; // a hidden end is not known
+  return Math.min(Math.max(1, currentStep()), made, state.scene.steps);
+}
+
+/** The point that the inspector explains. */
+export function inspectedPoint() {
+  const trail = state.show.follow && trailOf(state.show.focus);
+  return trail ? positionAt(trail.samples, playhead()) : (state.show.at ?? state.scene.start);
+}
+
+/** The critical point that is selected, if one is. */
+export function selectedCritical() {
+  const { at, follow } = state.show;
+  const { view } = state.scene;
+  const same = (/** @type {Point} */ point) =>
+    point.every((value, i) => at && Math.abs(value - at[i]) <= 1e-9 * sideOf(view, i));
+  return follow ? undefined : state.points?.found.points.find((point) => same(placeOf(point)));
+}
+
+/** @param {number} pane @param {({drawing: Api.Drawing} | null)[]} results */
+const layersOf = (pane, ...results) =>
+  results.flatMap((result) => result?.drawing.layers ?? []).filter(({ panes }) => panes.includes(pane));
+
+/** The image under the contours: of several, the last. @param {number} pane */
+export const imageLayers = (pane) =>
+  layersOf(pane, state.fields, state.basins, state.rival)
+    .filter(({ kind }) => kind === "image")
+    .slice(-1);
+
+/** Those that change with the playhead, under the trails. @param {number} pane */
+export const batchLayers = (pane) => layersOf(pane, state.batch);
+
+/** @param {number} pane @param {Results["paths"]} [result] */
+export const trailLayers = (pane, result) => trails(result).filter(({ panes }) => panes.includes(pane));
+
+/** Those over the trails. @param {number} pane */
+export const markLayers = (pane) =>
+  layersOf(pane, state.fields, state.basins, state.rival, state.probe, state.step, state.points).filter(
+    ({ kind }) => kind !== "image",
+  );
+
+/** In a plane, the handle stands for it. */
+export const startLayer = () => state.paths?.drawing.layers.find((layer) => layer.kind === "marks");
+
+/** @param {number} pane @returns {Layer[]} */
+export function paneLayers(pane) {
+  if (isCharted()) return pane ? [] : (state.series?.lines ?? []);
+  const start = startLayer();
+  return [
+    ...imageLayers(pane),
+    ...batchLayers(pane),
+    ...trailLayers(pane),
+    ...markLayers(pane),
+    ...(start ? [start] : []),
+  ];
+}

@@ -1,0 +1,117 @@
+// Opening another scene: a link, a file, a lesson's page or a surface. Each is an entry in the browser's history.
+
+import { onSurface } from "./changes.js";
+import { attempt, settled } from "./editing.js";
+import { formulaField } from "./fields.js";
+import { playOrHold } from "./playback.js";
+import { query } from "./query.js";
+import { ask, keyOf } from "./server.js";
+import { effect, set, setup, state } from "./store.js";
+import { t } from "./text.js";
+import { finishTyping, type } from "./typing.js";
+import { arrive, current, memory, resolved, windowModes } from "./versions.js";
+
+const KEPT_ENTRIES = 50;
+/** What was in each entry when it was left. Its address may lag, or be too long to hold it. @type {Map<number, import("./versions.js").Memory>} */
+const left = new Map();
+/** The entry that the scene belongs to. The browser may already be at another. */
+let entry = 0;
+
+/** @param {Partial<Show>} [shown] */
+export const wholeScene = (shown) => ({ ...state.scene, lang: state.lang, show: { ...state.show, ...shown } });
+
+/** The link, with all that has been typed so far. @param {() => Partial<Show>} [shown] */
+export async function linkOf(shown) {
+  await settled();
+  return new URL((await ask("link", wholeScene(shown?.()))).link, location.href).href;
+}
+
+/** @param {"pushState" | "replaceState"} way */
+function beginEntry(way) {
+  entry = Math.random(); // unlike a count, it can't meet an entry from before a reload
+  history[way]({ entry }, "");
+}
+
+function leaveEntry() {
+  left.set(entry, memory());
+  if (left.size > KEPT_ENTRIES) left.delete([...left.keys()][0]);
+}
+
+/** @param {Version} version @param {Show} shown @param {boolean} isNew whether it needs a new entry */
+function visit(version, shown, isNew) {
+  const placeOf = (/** @type {Scene} */ scene, /** @type {Show} */ { lesson, page }) =>
+    keyOf([{ ...scene, runs: scene.runs.map((run) => ({ ...run, $id: 0 })) }, lesson, page]);
+  if (isNew && placeOf(version.scene, shown) !== placeOf(current().scene, state.show)) {
+    leaveEntry();
+    beginEntry("pushState");
+  }
+  arrive(version, shown);
+  playOrHold();
+}
+
+/** @param {Api.Scene} whole @param {Partial<Show>} kept @param {boolean} isNew */
+async function open({ show: shown, lang: _lang, ...spec }, kept, isNew) {
+  visit(await resolved(spec), { ...shown, ...kept }, isNew);
+}
+
+/** As much of the browser's address as makes a scene. */
+async function openAddress() {
+  const { scene, problems, draft } = await ask("open", { link: location.search + location.hash });
+  await open(scene, {}, false);
+  if (problems.length) set({ notices: [t("link_damaged"), ...problems] });
+  if (draft) {
+    type(formulaField, draft);
+    finishTyping();
+  }
+}
+
+/** @param {string} lesson @param {number} page */
+export const openLesson = (lesson, page) =>
+  attempt(async () => {
+    const reply = await ask("lesson", { lesson, page });
+    await open(reply.scene, windowModes(), true);
+    set({ lesson: { ...reply, asked: { ...state.scene, lesson, page } } }); // or the card would blink
+  });
+
+/** The server reads the file, so that a fault in it is named. @param {Blob} file */
+export const openSceneFile = (file) =>
+  attempt(async () => open(await ask("complete", new Blob([await file.text()])), {}, true));
+
+/** Another surface, for the same runs. @param {Spec} source */
+export const choose = (source) =>
+  attempt(async () => {
+    const version = await resolved({ ...current().scene, ...onSurface(current(), source) });
+    const { step, at, lesson, page, exercise, revealed } = setup.show;
+    const tab = source.data && !state.show.map ? "fit" : state.show.tab;
+    visit(version, { ...state.show, step, at, lesson, page, exercise, revealed, tab }, true);
+  });
+
+/** After Back or Forward, or a change of the address's fragment. */
+async function followBrowser() {
+  if (history.state?.entry === entry) return;
+  leaveEntry();
+  if (history.state?.entry) entry = history.state.entry;
+  else beginEntry("replaceState");
+  const known = left.get(entry);
+  if (known) visit(known, { ...known.show, ...windowModes() }, false);
+  else await openAddress();
+}
+
+/** Open the scene of the address, and from then on keep the two the same. */
+export async function startVisits() {
+  beginEntry("replaceState");
+  if (!(await attempt(openAddress))) {
+    const { notices } = state;
+    visit(await resolved({ f: setup.opening }), setup.show, false);
+    set({ notices: [t("link_damaged"), ...notices] });
+  }
+  addEventListener("popstate", () => attempt(followBrowser));
+  addEventListener("beforeunload", (event) => state.failures.link && event.preventDefault());
+  query("link", "link", wholeScene, { delay: 200, patience: 2000 });
+  effect(() => {
+    const { link, failures } = state;
+    // A link that no longer holds the scene must not stay in the address bar.
+    if ((link || failures.link) && history.state?.entry === entry)
+      history.replaceState(history.state, "", link?.link ?? location.pathname);
+  });
+}

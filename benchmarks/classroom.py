@@ -49,16 +49,17 @@ async def student(number: int, address: str, files: list[str], waits: list[float
     await main.ask("api/describe", scene)
 
     async def redraw() -> None:
-        await side.ask("api/ground", scene | {"size": 150, "runs": []})
-        await side.ask("api/critical-points", scene | {"runs": []})
+        await side.ask("api/shown/ground", scene | {"runs": []})
+        await side.ask("api/shown/points", scene | {"runs": []})
 
     moved = True
     while time.monotonic() < end:
         began = time.monotonic()
         drawing = asyncio.ensure_future(redraw()) if moved else None
-        await main.ask("api/paths", scene | {"thin": 2400})
+        await main.ask("api/shown/paths", scene)
         waits.append(1e3 * (time.monotonic() - began))
         await main.ask("api/link", scene)
+        await main.ask("api/describe", scene)
         if drawing:
             await drawing
         await asyncio.sleep(began + 1 - time.monotonic())

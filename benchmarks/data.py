@@ -65,7 +65,7 @@ def main() -> None:
                 calls = [
                     ("describe", {}),
                     ("critical-points", {}),
-                    ("ground", {"work": 1e9}),
+                    ("shown/ground", {}),
                     ("surface", {"size": 100}),
                     ("paths", {}),
                 ]

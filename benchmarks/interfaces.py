@@ -26,11 +26,11 @@ SCENES = {
 }
 OPTIONS = {
     "describe": {},
-    "ground": {},
+    "shown/ground": {},
     "critical-points": {},
     "paths": {"thin": 2400},
     "step": {"step": 99},
-    "layers": {},
+    "shown/paths": {},
 }
 OPTIONS |= {"basins": {"size": 64}, "sweep": {"size": 64}, "tune": {}, "picture": {}}
 

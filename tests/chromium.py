@@ -38,6 +38,7 @@ def state(page, expression):
         f"""async () => {{
         const module = (name) => import(document.querySelector(`[href$='core/${{name}}.js']`).href);
         const {{ state }} = await module("store"), {{ playhead }} = await module("playback");
+        const {{ isIdle }} = await module("turns");
         const {{ trails }} = await module("runs"), {{ paneLayers }} = await module("picture");
         const paths = () => trails().map(({{ samples }}) => samples);
         return {expression};
@@ -56,7 +57,7 @@ def until(page, expression, seconds=20):
 def settle(page):
     """Wait until the page has a picture, and no request is under way."""
     for _ in range(2):
-        until(page, "Boolean(state.ground && state.paths) && !Object.keys(state.progress).length")
+        until(page, "Boolean(state.ground && state.paths) && !Object.keys(state.progress).length && isIdle()")
         page.wait_for_timeout(60)
 
 

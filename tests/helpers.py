@@ -61,3 +61,19 @@ def serving(*options, command=COMMAND, cwd=None, **environment):
             yield re.search(r"http\S+", process.stdout.readline())[0], process
         finally:
             process.terminate()
+
+
+def layers_of(figure):
+    """A figure's traces that draw a layer, by its name and pane."""
+    return {
+        (trace["meta"]["layer"], int(trace.get("xaxis") == "x2")): trace
+        for trace in figure["data"]
+        if "layer" in trace.get("meta", ())
+    }
+
+
+def html_figure(page):
+    """The data and layout that an exported page draws."""
+    rest = page.decode().rpartition("Plotly.newPlot(")[2].partition(",")[2].lstrip()
+    data, end = json.JSONDecoder().raw_decode(rest)
+    return {"data": data, "layout": json.JSONDecoder().raw_decode(rest[end + 1 :].lstrip())[0]}

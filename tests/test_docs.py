@@ -43,3 +43,8 @@ def test_links_between_pages_lead_somewhere():
         file.parent / name for file, text in PAGES.items() for name in re.findall(r"\]\((?!https:)([^)#]+)", text)
     ]
     assert targets and not [target for target in targets if not target.exists()]
+
+
+def test_the_pages_reply_types_are_those_of_the_api():
+    tool = runpy.run_path(str(ROOT / "tools" / "reply_types.py"))
+    assert tool["TARGET"].read_text("utf-8") == tool["reply_types"](), "run tools/reply_types.py"

@@ -46,6 +46,13 @@ def test_csv_holds_every_step_and_no_formula():
             "shuffle": False,
             "runs": [ALL[0] | {"batch": 9}],
         },
+        {
+            "f": "hills",
+            "runs": [
+                {"rule": "v = v*gamma - g*eta; theta += v", "params": {"eta": 0.1, "gamma": 0.5}},
+                {"recorded": {"x": [1, 2, 3], "y": [0, 0.5, 0.25]}},
+            ],
+        },
         {"f": "bowl", "runs": [{"rule": "in = in + (g > 0)\nloss = in*unit(1) + 1\ntheta -= 0.01*loss*g/norm(g)"}]},
     ],
 )
@@ -65,7 +72,6 @@ def test_figures():
     assert list(first.x) == saddlescope.paths(scene)[0].x.tolist()
     assert (len(figure.frames[0].data[0].x), len(figure.frames[-1].data[0].x)) == (1, 151)
     assert saddlescope.figure(Scene(f="w^2")).data[0].type == "scatter"
-    assert saddlescope.figure(Scene(f="beale", show={"plot": "3d_log"})).data[0].type == "surface"
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import contextvars
+import itertools
 import socket
 import threading
 import time
@@ -9,7 +11,7 @@ import numpy as np
 import pytest
 
 from helpers import serving
-from saddlescope import Scene, basins, cache, paths, work
+from saddlescope import Scene, basins, cache, limits, paths, work
 from saddlescope.optimize import swarm
 
 
@@ -76,6 +78,7 @@ def test_a_refusal_names_its_cause(client, route, body, field, words):
 
 
 def test_bodies_are_bounded(client):
+    assert "1,000,000 rows" in client.post("api/paths", content=b'{"data": [' + b"1," * 3_600_000).text
     assert client.post("api/paths", content=b"{").status_code == 400
     assert client.post("api/paths", content=b'{"f": "x"' + b" " * (1 << 20) + b"}").status_code == 413
     assert client.post("api/table", content=(b"0" * (1 << 20) for _ in range(65))).status_code == 413
@@ -140,12 +143,61 @@ def test_maps_never_block_paths_and_a_full_queue_says_so():
         assert response.status_code == 200
 
 
-def test_abandoned_work_stops():
-    (gone := threading.Event()).set()
-    token = work.abandoned.set(gone)
+class LeavesLater(threading.Event):
+    """A client who goes once the work has looked for them a few times."""
+
+    def __init__(self, patience):
+        super().__init__()
+        self.looks, self.patience = itertools.count(1), patience
+
+    def is_set(self):
+        return next(self.looks) > self.patience
+
+
+WAVE = {"set": "wave", "rows": 400_000}
+LONG_MODEL = "b" + "".join(f" + sin({k}w*x + b)/{k}" for k in range(1, 9))
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        lambda: basins(Scene(f="bowl", steps=100_000), size=256),
+        lambda: paths(Scene(f="ackley", steps=1_000_000, runs=[{"optimizer": "adam"}] * 16)),
+        lambda: Scene(data=WAVE, model=LONG_MODEL),
+    ],
+    ids=["a map", "paths", "choosing defaults"],
+)
+def test_work_stops_part_way_when_its_client_goes(task):
+    client = LeavesLater(patience=10)
+    context = contextvars.copy_context()
+    context.run(work.abandoned.set, client)
     with pytest.raises(work.Cancelled):
-        basins(Scene(f="bowl"))
-    work.abandoned.reset(token)
+        context.run(task)
+    assert 10 < next(client.looks) - 1 <= 10 + work.CORES  # each thread stops at its next look
+
+
+def test_a_client_that_goes_frees_its_thread():
+    with serving() as (address, _), httpx.Client(base_url=address, trust_env=False) as client:
+        endless = {"f": "rastrigin", "size": 64, "steps": 500_000, "runs": [{"optimizer": "adam"}]}
+        for _ in range(12):  # together they would hold both heavy threads for far longer than the timeout below
+            with pytest.raises(httpx.ReadTimeout):
+                client.post("api/basins", json=endless, timeout=0.3)
+        assert client.post("api/basins", json={"f": "bowl", "size": 4}, timeout=3).status_code == 200
+
+
+@pytest.mark.parametrize("absent", ["start", "runs"])
+def test_choosing_a_default_is_counted_and_queued(absent, monkeypatch):
+    said = {"data": WAVE, "model": f"{LONG_MODEL} + {len(absent)}", "start": (1, 1), "view": (0, 2, 0, 2), "runs": []}
+    Scene(**said)
+    without = {name: value for name, value in said.items() if name != absent}
+    quick = contextvars.copy_context()
+    quick.run(work.allowance.set, 1e6)
+    assert quick.run(Scene, **said).start == (1, 1)
+    with pytest.raises(work.Heavy):
+        quick.run(Scene, **without)
+    monkeypatch.setattr(limits.budget, "work", 1e6)
+    with pytest.raises(ValueError, match="budget"):
+        Scene(**without)
 
 
 def test_the_cache_is_bounded_in_bytes():

@@ -200,7 +200,7 @@ declare namespace Api {
     x: number | null;
     y: number | null;
     text: string;
-    side: "top" | "bottom" | "left" | "right" | "top right" | "centre";
+    side: "right" | "top right" | "top" | "top left" | "left" | "bottom left" | "bottom" | "bottom right" | "centre";
   }
   interface Lines {
     name: string;

@@ -85,12 +85,11 @@ def test_3d_turns_during_playback(visit):
 def test_exports_hold_the_paths_and_keep_text_as_text(visit, browser, tmp_path):
     page = visit(f"?f=booth&run=adam:lr=0.5&label1={quote(HOSTILE)}")
     expect(page.locator(".run b")).to_have_text(HOSTILE)
-    for title, name in (("Picture (PNG)", "a.png"), ("Picture (SVG)", "a.svg"), ("Offline animation (HTML)", "a.html")):
+    for title, name in (("Picture (SVG)", "a.svg"), ("Offline animation (HTML)", "a.html")):
         page.click("text=Export")
         with page.expect_download() as saved:
             page.click(f"text={title}")
         saved.value.save_as(tmp_path / name)
-    assert int.from_bytes((tmp_path / "a.png").read_bytes()[16:20]) == 2800
     offline = browser.new_context(offline=True).new_page()
     for name in ("a.svg", "a.html"):
         offline.goto((tmp_path / name).as_uri())

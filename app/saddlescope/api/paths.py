@@ -47,9 +47,9 @@ class Path:
     def grad_norm(self) -> Floats:
         return self._trajectory.grad_norm.copy()
 
-    @property
+    @cached_property
     def loss_steps(self) -> Integers | None:
-        return self._trajectory.loss_steps
+        return None if self._trajectory.loss_steps is None else self._trajectory.loss_steps.copy()
 
     @property
     def evaluations(self) -> Evaluations | None:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects
 
 _FRAMES = 50
-_STILL_STEPS, _FRAME_STEPS = 4_000, 600
+_STILL_STEPS, _FRAME_STEPS = 4_000, 800
 """How many steps of a run a still picture holds, and each frame of an animation."""
 
 
@@ -156,5 +156,7 @@ def figure(scene: Scene, *, theme: ThemeName = "light", animate: bool = False) -
         # Plotly erases the contours while it eases scatter traces between frames, and never eases WebGL ones.
         for frame in drawn.get("frames", ()):
             for index, trace in zip(frame["traces"], frame["data"], strict=True):
-                trace["type"] = drawn["data"][index]["type"] = "scattergl"
+                for each in (trace, drawn["data"][index]):
+                    each["type"] = "scattergl"
+                    each.get("textfont", {}).pop("shadow", None)  # WebGL text has none
     return plotly.graph_objects.Figure(drawn)

@@ -22,14 +22,14 @@ _PATTERNS = {
     "SPACE": r"\s+|\$|\\(?:left|right|[,;! ])",
     "NUMBER": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",
     "SUPERSCRIPT": f"[⁺⁻]?[{SUPERSCRIPTS[:10]}]+",
+    "COMPARE": r"[<>=]=|[<>≤≥]",
+    "EQUALS": r"[-+*/:]?=|←",
     "_POWER": r"\*\*|\.?\^|…+",  # a Chinese keyboard types …… for ^
     "_TIMES": r"\.?\*|\\cdot|\\times",
     "_OVER": r"\.?/",
     "_FRACTION": r"\\[dt]?frac",
     "WORD": r"(?:\\|(?:np|numpy|jnp|torch|math|Math|F|tf|nn|functional)\.)*"
     rf"(?P<word>[{''.join(GREEK.values())}]_?[0-9]*|[A-Za-z](?:_\{{[0-9]+\}}|\[[0-9]+\]|[A-Za-z0-9_])*)",
-    "COMPARE": r"[<>=]=|[<>≤≥]",
-    "EQUALS": r"[-+*/:]?=|←",
     "_PLUS": r"\+",
     "_MINUS": "-",
     "_ROOT": "√",

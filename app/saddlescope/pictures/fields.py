@@ -68,7 +68,7 @@ def basin_layers(basins: Basins, colors: Integers, frame: Frame, *, pane: int, t
     cells[arrived] = _SHADES * colors[basins.cells[arrived]] + shades[arrived]
     palette += [Tint("failed"), Tint("unsettled")]
     caption = Message("page.picture_basins")
-    x, y = np.array(frame.edges[::2]) + 0.012 * frame.unit
+    x, y = np.array(frame.edges[::2]) + 0.005 * frame.unit
     return [
         Image(name="basins", box=_box(frame), cells=cells, palette=palette, caption=caption, panes=(pane,)),
         Label(name="basins title", x=x, y=y, text=title, side="top right", color=color, panes=(pane,)),

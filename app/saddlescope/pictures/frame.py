@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 import numpy as np
 from contourpy import contour_generator
@@ -46,9 +47,9 @@ class Frame:
 
     def side_towards(self, vector: Floats) -> Side:
         across, up = vector / self.unit
-        if abs(across) > abs(up):
-            return "right" if across > 0 else "left"
-        return "top" if up > 0 else "bottom"
+        eighths = np.arctan2(up, across) / (np.pi / 4)
+        side: Side = get_args(Side)[round(eighths) % 8] if np.isfinite(eighths) else "centre"
+        return side
 
     def arrows(self, tails: Floats, tips: Floats, head: float = 0.022) -> Floats:
         """The x and y of arrows, as lines. `tails` and `tips` have a row for each; `head` is a share of the picture."""

@@ -14,7 +14,8 @@ from saddlescope.text import Message
 
 Symbol = Literal["minimum", "maximum", "saddle", "unknown", "start", "selection"]
 Dash = Literal["solid", "dash", "dot", "dashdot"]
-Side = Literal["top", "bottom", "left", "right", "top right", "centre"]
+Side = Literal["right", "top right", "top", "top left", "left", "bottom left", "bottom", "bottom right", "centre"]
+"""The first eight go once around."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,8 @@ from saddlescope.text import Message, spell
 _ARROW = 0.22
 """How long a short move is magnified to look, as a share of the picture."""
 _TANGENT = 1 / 7
+_LINE = 0.06
+"""The height of a line of text, as a share of the picture."""
 _BATCH_LEVELS = (1.5, 5, 9, 13, 17, 21)
 
 
@@ -30,9 +32,10 @@ def tangent_layers(
     left, right = frame.edges[:2]
     offsets = _TANGENT * (right - left) * np.array([-1.0, 1.0])
     share = (x - left) / (right - left)
-    under_the_curve = slope > 0 if 0.35 < share < 0.65 else share < 0.5  # near an edge, room comes first
-    side: Side = "right" if under_the_curve else "left"
-    line = 0.04 * float(frame.unit[1])
+    to_the_right = slope > 0 if 0.35 < share < 0.65 else share < 0.5  # near an edge, room comes first
+    side: Side = "right" if to_the_right else "left"
+    line = _LINE * float(frame.unit[1])
+    line = line if to_the_right == (slope > 0) else -line  # the words stand clear of the tangent
     with np.errstate(all="ignore"):
         layers: list[Layer] = [Lines(name="tangent", x=x + offsets, y=loss + slope * offsets, width=1.8, color="up")]
     text = f"{Message('page.slope')} {_number(slope)}"

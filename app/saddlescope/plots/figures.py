@@ -105,13 +105,15 @@ def figure_of(
     shown, films = traces(layers), {at: traces(changing) for at, changing in frames.items()}
     # Every frame must fill the same traces, also those of a layer that it doesn't have.
     blanks: dict[Key, Figure] = {
-        key: trace | {axis: [] for axis in "xyz" if axis in trace}
+        key: trace | {axis: [] for axis in "xyz" if axis in trace} | {"meta": {}}
         for film in films.values()
         for key, trace in film.items()
     }
     shown |= {key: blank for key, blank in blanks.items() if key not in shown}
     under = _ground_traces(ground, panes, covered=bool(images))
     layout = _layout(ground, panes, title, images[0].caption if images else None, theme)
+    if keys := [trace["meta"]["key"] for trace in shown.values() if "key" in trace["meta"]]:
+        layout["legend"] |= {"title": {"text": "<br>".join(keys), "font": layout["legend"]["font"]}}
     figure = {"data": [*under, *shown.values()], "layout": layout}
     if not frames:
         return figure

@@ -12,6 +12,8 @@ from saddlescope.surfaces.grids import Grid
 from saddlescope.surfaces.levels import COUNT, Levels
 from saddlescope.text import Message
 
+RELIEF_OPACITY = 0.72
+"""What lies behind a hill shows through it."""
 _USUAL_EYE = (-0.85, -1.6, 1.3)
 
 
@@ -130,7 +132,7 @@ def relief(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
         "showscale": False,
         "surfacecolor": packed(levels.index(grid.loss), "f4"),
         "hoverinfo": "skip",
-        "opacity": 0.72,
+        "opacity": RELIEF_OPACITY,
         "colorscale": [[0, theme.colors["basin0"]], [1, theme.colors["basin4"]]],
         "lighting": {"ambient": 0.75, "diffuse": 0.45, "specular": 0.02},
         "contours": {

@@ -7,6 +7,7 @@ import numpy as np
 from saddlescope.arrays import Floats
 from saddlescope.pictures.layers import Image, Label, Layer, Lines, Marks, Regions, Side, Symbol, Trail
 from saddlescope.plots.draping import draped, heights_at, mesh_of_boxes, mesh_of_cells
+from saddlescope.plots.ground import RELIEF_OPACITY
 from saddlescope.plots.style import Figure, Theme, inert
 from saddlescope.surfaces.grids import Grid
 from saddlescope.surfaces.surface import View, sides
@@ -33,9 +34,9 @@ _POSITIONS: dict[Side, str] = {
     "bottom": "bottom center",
     "left": "middle left",
     "right": "middle right",
-    "top right": "top right",
     "centre": "middle center",
 }
+"""Plotly calls the corners as we do."""
 _FARTHEST_VIEWS = 1e4
 """SVG and WebGL can't draw a line to 1e100."""
 _THICKER_IN_3D = 2.4
@@ -113,6 +114,7 @@ def flat_trace(layer: Layer, edges: View, theme: Theme) -> Figure:
         case Label():
             x, y = np.array([layer.x]), np.array([layer.y])
             look = _text(layer, color)
+            look["textfont"] |= {"weight": "bold", "shadow": ", ".join([f"0 0 3px {theme.colors['page']}"] * 3)}
     return _common(layer) | {"type": "scatter", "x": _near(x, edges[:2]), "y": _near(y, edges[2:])} | look
 
 
@@ -121,7 +123,7 @@ def _text(label: Label, color: str) -> Figure:
     return {
         "mode": "text",
         "text": [inert(label.text)],
-        "textposition": _POSITIONS[label.side],
+        "textposition": _POSITIONS.get(label.side, label.side),
         "textfont": font,
         "hoverinfo": "skip",
     }
@@ -134,7 +136,7 @@ def solid_trace(layer: Layer, grid: Grid, edges: View, theme: Theme) -> Figure:
     match layer:
         case Image():
             scale = {"colorscale": _colorscale(layer, theme), "cmin": -0.5, "cmax": len(layer.palette) - 0.5}
-            return common | mesh_of_cells(layer, grid) | scale
+            return common | mesh_of_cells(layer, grid) | scale | {"opacity": RELIEF_OPACITY}
         case Regions():
             return common | mesh_of_boxes(layer.boxes, grid) | {"color": color}
         case Trail():
@@ -150,7 +152,8 @@ def solid_trace(layer: Layer, grid: Grid, edges: View, theme: Theme) -> Figure:
                 "textposition": "middle center",
                 "textfont": font,
             }
-            common["name"] = f"{_GLYPHS[layer.symbol]} {common['name']}"  # a legend shows no text's glyph
+            if layer.legend:  # a legend would show "Aa" for the glyph
+                common["meta"]["key"], common["showlegend"] = f"{_GLYPHS[layer.symbol]} {common['name']}", False
         case Lines():
             x, y, z = draped(layer.x, layer.y, grid)
             look = {

@@ -68,18 +68,10 @@ export const markLayers = (pane) =>
     ({ kind }) => kind !== "image",
   );
 
-/** In a plane, the handle stands for it. */
-export const startLayer = () => state.paths?.drawing.layers.find((layer) => layer.kind === "marks");
+export const startLayers = () => (state.paths?.drawing.layers ?? []).filter((layer) => layer.kind === "marks");
 
 /** @param {number} pane @returns {Layer[]} */
 export function paneLayers(pane) {
   if (isCharted()) return pane ? [] : (state.series?.lines ?? []);
-  const start = startLayer();
-  return [
-    ...imageLayers(pane),
-    ...batchLayers(pane),
-    ...trailLayers(pane),
-    ...markLayers(pane),
-    ...(start ? [start] : []),
-  ];
+  return [...imageLayers(pane), ...batchLayers(pane), ...trailLayers(pane), ...markLayers(pane), ...startLayers()];
 }

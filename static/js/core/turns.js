@@ -39,3 +39,6 @@ export const inTurn = (take) =>
 
 /** The scene with the changes that are shown ahead of their turn. @param {Scene} scene */
 export const previewed = (scene) => waiting.reduce((shown, { preview }) => preview?.(shown) ?? shown, scene);
+
+/** Whether every change has had its turn. */
+export const isIdle = () => !busy;

@@ -14,15 +14,6 @@ export const SHAPES = {
 };
 const DASHES = { solid: [], dash: [7, 5], dot: [0.1, 5], dashdot: [7, 4, 0.1, 4] };
 const LABEL_GAP = 7;
-/** @type {Record<Api.Label["side"], [CanvasTextAlign, CanvasTextBaseline, number, number]>} */
-const SIDES = {
-  top: ["center", "bottom", 0, -1],
-  bottom: ["center", "top", 0, 1],
-  left: ["right", "middle", -1, 0],
-  right: ["left", "middle", 1, 0],
-  "top right": ["left", "bottom", 0, 0],
-  centre: ["center", "middle", 0, 0],
-};
 /** @type {WeakMap<Api.Image, {theme: string, pixels: HTMLCanvasElement}>} */
 const rasters = new WeakMap();
 
@@ -43,8 +34,8 @@ function drawMarks({ c, X, Y }, { x, y, symbol, size, color }) {
   const pixels = x.map((across, i) => [X(across ?? NaN), Y(y[i] ?? NaN)]).filter(([a, b]) => Number.isFinite(a + b));
   if (symbol === "selection" || symbol === "start") {
     for (const [across, down] of pixels) {
-      circle(c, across, down, size / 2);
-      stroke(c, ink(color), 1.5, symbol === "selection" ? [3, 3] : []);
+      circle(c, across, down, size / 2, symbol === "start" ? ink("page") : undefined);
+      stroke(c, ink(color), 1.8, symbol === "selection" ? [3, 3] : []);
     }
     return;
   }
@@ -70,9 +61,15 @@ function drawRegions({ c, X, Y }, { boxes, color }) {
 
 /** @param {Pen} pen @param {Api.Label} text */
 function drawLabel({ c, X, Y }, { x, y, text, side, color }) {
-  const [textAlign, textBaseline, across, down] = SIDES[side];
-  Object.assign(c, { font: font(12.5 * Math.sqrt(boldness()), 650), textAlign, textBaseline });
-  label(c, text, X(x ?? NaN) + LABEL_GAP * across, Y(y ?? NaN) + LABEL_GAP * down, ink(color));
+  const across = Number(side.includes("right")) - Number(side.includes("left"));
+  const down = Number(side.includes("bottom")) - Number(side.includes("top"));
+  const gap = LABEL_GAP / (Math.hypot(across, down) || 1);
+  Object.assign(c, {
+    font: font(12.5 * Math.sqrt(boldness()), 650),
+    textAlign: ["right", "center", "left"][across + 1],
+    textBaseline: ["bottom", "middle", "top"][down + 1],
+  });
+  label(c, text, X(x ?? NaN) + gap * across, Y(y ?? NaN) + gap * down, ink(color));
 }
 
 /** @param {Pen} pen @param {Api.Lines} lines */

@@ -1,6 +1,6 @@
 // The canvases under and over the ground. Trails have their own, so playback redraws only them.
 
-import { batchLayers, imageLayers, isSolid, markLayers, trailLayers } from "../core/picture.js";
+import { batchLayers, imageLayers, isSolid, markLayers, startLayers, trailLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { effect, state } from "../core/store.js";
 import { byId } from "../views/dom.js";
@@ -27,6 +27,9 @@ export function startPanes() {
       const hovered = state.preview && trailLayers(pane, state.preview).map((trail) => ({ ...trail, labelled: false }));
       drawTrails(pen, hovered ?? trailLayers(pane), hovered ? Infinity : playhead());
     });
-    keepDrawn(element, "marks", 7, (pen) => drawLayers(pen, markLayers(pane)));
+    keepDrawn(element, "marks", 7, (pen) => {
+      drawLayers(pen, markLayers(pane));
+      if (pane > 0) drawLayers(pen, startLayers()); // in the first pane, the handle stands for it
+    });
   }
 }

@@ -1,7 +1,7 @@
 // The pointer on the plot: hovering, clicking, and the start's handle.
 
 import { moveStart } from "../core/editing.js";
-import { startLayer } from "../core/picture.js";
+import { startLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { lossAt, placeOf, positionAt, unhiddenTrails } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
@@ -92,7 +92,7 @@ function nudge(event) {
 /** @param {Geometry} box */
 function startHandle(box) {
   const { start } = state.scene;
-  const height = start[1] ?? startLayer()?.loss[0] ?? box.view[2];
+  const height = start[1] ?? startLayers()[0]?.loss[0] ?? box.view[2];
   const [x, y] = pixel(box, start[0], height);
   const outside = x < box.left - 1 || x > box.left + box.width + 1 || y < box.top - 1 || y > box.top + box.height + 1;
   const drag = (/** @type {PointerEvent} */ event) => {

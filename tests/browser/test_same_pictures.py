@@ -1,0 +1,143 @@
+"""The screen, 3D, PNG, SVG, HTML and the Python figure show the same layers."""
+
+import base64
+import json
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import saddlescope
+from chromium import settle, state, until
+from helpers import html_figure, layers_of
+from saddlescope.lessons import LESSONS
+
+RECORDED = "&run=recorded&x2=2,1,0.5&y2=-2,-1,0&label2=mine"
+KINDS = {
+    "two maps": "?f=himmelblau&tab=maps&map=basins&versus=3&step=40",
+    "curves and fields": "?f=two_weights&layers=arrows,curvature,undecided&at=0,0",
+    "a flat region": "?f=relu(x)^2*(1%2By^2)&run=gd&run=adam&hidden2=1",
+    "one parameter": "?f=w^4-w^2&run=gd&map=basins&tab=inspect&follow=1&step=2",
+    "a batch and its step": "?set=outliers&run=momentum:batch=5&tab=step&step=7&lang=zh",
+    "a recorded run": f"?f=bowl&run=gd{RECORDED}&focus=1&tab=step&step=1",
+}
+ON_SCREEN = """[0, 1].slice(0, state.rival ? 2 : 1).flatMap((pane) => paneLayers(pane).map((layer) => [pane, layer]))"""
+INK = """([pane, points]) => {
+    const { xaxis, yaxis } = document.getElementById("ground")._fullLayout;
+    const canvases = [...document.querySelectorAll(`#${pane ? "twin" : "pane"} canvas`)];
+    return points.filter(([x, y]) => canvases.some((canvas) => canvas.getContext("2d")
+        .getImageData(xaxis._offset + xaxis.l2p(x) - 14, yaxis._offset + yaxis.l2p(y) - 14, 28, 28).data.some(Boolean)
+    )).length;
+}"""
+PIXELS = """async ([bytes, points]) => {
+    const image = await createImageBitmap(new Blob([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))]));
+    const c = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    c.drawImage(image, 0, 0);
+    return [image.width, points.map(([x, y]) => [...c.getImageData(x, y, 1, 1).data.slice(0, 3)])];
+}"""
+
+
+def download(page, title):
+    page.click("[popovertarget=share-menu]")
+    with page.expect_download() as saved:
+        page.click(f"#share-menu >> text={title}")
+    return saved.value.path().read_bytes()
+
+
+def places(layer, step):
+    """The x and y that a layer of the screen should have in a figure."""
+    if layer["kind"] == "trail":
+        return [(layer["samples"][axis] or layer["samples"]["loss"])[: step + 1] for axis in "xy"]
+    if layer["kind"] == "label":
+        return [[layer["x"]], [layer["y"]]]
+    return [layer["x"], layer["y"]] if "x" in layer else None
+
+
+def check_against_the_screen(figure, screen, step):
+    traces = layers_of(figure)
+    assert traces.keys() == screen.keys()
+    for key, layer in screen.items():
+        if layer["kind"] == "image":
+            assert traces[key]["z"] == layer["cells"]
+        elif wanted := places(layer, step):
+            drawn = np.array([traces[key]["x"], traces[key]["y"]], float)
+            np.testing.assert_allclose(drawn, np.array(wanted, float), rtol=1e-9, err_msg=key[0])
+
+
+def check_every_form(page):
+    page.mouse.move(0, 0)
+    settle(page)
+    screen = {(layer["name"], pane): layer for pane, layer in state(page, ON_SCREEN)}
+    scene, step = saddlescope.from_link(page.url), state(page, "playhead()")
+    assert screen
+
+    with page.expect_response("**/api/picture") as reply:
+        svg = ElementTree.fromstring(download(page, "SVG"))
+    figure = reply.value.json()
+    check_against_the_screen(figure, screen, step)
+    groups = [group.get("class", "").split()[:2] for group in svg.iter()]
+    assert groups.count(["trace", "scatter"]) == sum(t["type"] == "scatter" and bool(t["x"]) for t in figure["data"])
+    assert groups.count(["hm"]) == sum(layer["kind"] == "image" for layer in screen.values())
+
+    check_against_the_screen(html_figure(saddlescope.export(scene, "html")), screen, step)
+    assert layers_of(saddlescope.figure(scene).to_dict()).keys() == screen.keys()
+
+    if page.is_visible("#ground"):
+        x0, x1, y0, y1 = state(page, "state.geometry.view")
+        for (name, pane), layer in screen.items():
+            points = np.array(places(layer, step) or [[], []], float).T
+            points = points[((points > (x0, y0)) & (points < (x1, y1))).all(axis=1)][:20].tolist()
+            assert (name, pane) == ("start", 0) or page.evaluate(INK, [pane, points]) == len(points), name
+    return screen
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_on_every_lesson_page(visit, lesson):
+    page = visit(f"?lesson={lesson}")
+    for number in range(1, len(LESSONS[lesson]) + 1):
+        until(page, f"state.show.page === {number}")
+        check_every_form(page)
+        if state(page, "state.show.exercise"):
+            page.click("text=Show the answer")
+            page.keyboard.press("End")
+            check_every_form(page)
+        page.click("text='Next'", force=True)
+
+
+@pytest.mark.parametrize("link", KINDS.values(), ids=KINDS)
+def test_on_every_kind_of_scene_and_in_3d(visit, link):
+    page = visit(link)
+    screen = check_every_form(page)
+    if page.is_visible("text='3D'"):
+        page.click("text='3D'")
+        names = json.dumps(sorted(name for name, pane in screen if pane == 0), ensure_ascii=False)
+        in_3d = "document.getElementById('space').data?.slice(1).map(({meta}) => meta.layer).sort()"
+        until(page, f"{in_3d}?.join() === {names}.join()")
+
+
+def test_the_png_has_the_maps_and_the_paths_where_they_belong(visit):
+    page = visit("?f=x^4-2x^2%2By^2&view=-2,2,-2,2&start=0.5,1.8&run=gd:lr=0.02&color1=1&steps=200&map=basins")
+    png = base64.b64encode(download(page, "PNG")).decode()
+    svg = ElementTree.fromstring(download(page, "SVG"))
+    side = float(svg.find(".//*[@class='plotclip']/*").get("width"))
+    left, top = map(float, re.findall(r"[\d.]+", svg.find(".//*[@class='subplot xy']//*[@clip-path]").get("transform")))
+    path = saddlescope.paths(saddlescope.from_link(page.url))[0]
+    points = [(-1, -0.5), (1, -0.5), *zip(path.x[2:8], path.y[2:8], strict=True)]
+    pixels = [(2.5 * (left + side * (x + 2) / 4), 2.5 * (top + side * (2 - y) / 4)) for x, y in points]
+    width, (west, east, *trail) = page.evaluate(PIXELS, [png, pixels])
+    assert width == 2800 and trail == [[0xC4, 0x4E, 0x00]] * 6
+    assert sorted([west[0] > west[2] + 40, east[0] > east[2] + 40]) == [False, True]  # one basin is blue, one orange
+
+
+def test_the_turned_camera_is_in_the_link_and_in_the_exports(visit):
+    page = visit("?f=bowl&plot=3d&run=none")
+    page.press("#space", "ArrowLeft")
+    settle(page)
+    scene = saddlescope.from_link(page.url)
+    on_screen = state(page, "document.getElementById('space')._fullLayout.scene._scene.getCamera().eye")
+    with page.expect_response("**/api/picture") as reply:
+        download(page, "PNG")
+    for figure in (reply.value.json(), html_figure(download(page, "HTML")), saddlescope.figure(scene).to_dict()):
+        assert figure["layout"]["scene"]["camera"]["eye"] == pytest.approx(on_screen, abs=1e-3)
+    assert on_screen["x"] != pytest.approx(-0.85, abs=0.05)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sympy
 
-from helpers import X, Y, random_formula
+from helpers import X, Y, random_formula, reference
 from saddlescope import InputError, Scene, probe
 from saddlescope.formula.reader import read_formula
 from saddlescope.formula.typeset import typeset
@@ -33,13 +33,59 @@ def test_a_formula_means_what_people_mean(text, value):
     assert probe(Scene(f=text, runs=[]), at=(x, y)).loss == pytest.approx(value, rel=1e-14)
 
 
+DRESSED = {
+    "lambda x, y: x - 2*y": x - 2 * y, "f = lambda p: p[0] - 2*p[1]": x - 2 * y, "lambda b, a: b - 2*a": x - 2 * y,
+    'def f(x: float, y: float) -> float:\n    """A plane."""\n    return x - 2*y  # tilted': x - 2 * y,
+    "function z = f(x, y)\n  z = x - ...\n 2.*y; % a plane\nend": x - 2 * y, "f = @(x) x(:,1) - 2*x(:,2);": x - 2 * y,
+    "const f = (x, y) => x - 2*y;": x - 2 * y, "function f(x, y) { return x - 2*y; }": x - 2 * y,
+    "f <- function(x, y) x - 2*y": x - 2 * y, "f[x_, y_] := Sin[x] - 2 y": math.sin(x) - 2 * y,
+    r"$$\min_{x} f(\mathbf{x}) = x_1 - 2x_2,$$": x - 2 * y, "z = f(x, y) = x - 2y.": x - 2 * y,
+    r"\begin{equation} J(\theta_0, \theta_1) &= \theta_0 - 2\theta_1 \label{eq:j} \end{equation}": x - 2 * y,
+    r"\[ \operatorname{sgn}(y)\,\bigl(x+1\bigr) \]": -x - 1,
+    r"\frac x2 + \dfrac{y}3 + \frac1x": x / 2 + y / 3 + 1 / x,
+    r"\left\{x + \exp\left[-y\right]\right\}": x + math.exp(-y),
+    r"\sqrt[3]{y} + \sqrt[4]{x}": x**0.25 - (-y) ** (1 / 3),
+    "x(2) + y": 2 * x + y, "X[:, 0] - X[:, 1]": x - y, "(y > 0)*y + (x >= 0)*x": x, "where(y > 0, log(y), x)": x,
+    "y^(2/3) + y^(1/3) + y^(-3/5) + x": (-y) ** (2 / 3) - (-y) ** (1 / 3) - (-y) ** -0.6 + x,
+    "atan2(y, -x) + atan2(-y, -x)/2": math.atan2(y, -x) / 2, "np.clip(y, -1, 1) + sech(x)": 1 / math.cosh(x) - 1,
+    "asinh(y) + atanh(x) + acosh(-y)": math.asinh(y) + math.atanh(x) + math.acosh(-y),
+    "erf(x) + expm1(y) + nthroot(y, 3)": math.erf(x) + math.expm1(y) - (-y) ** (1 / 3),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "value"), DRESSED.items())
+def test_code_and_latex_are_read_as_the_formula_in_them(text, value):
+    assert probe(Scene(f=text, runs=[]), at=(x, y)).loss == pytest.approx(value, rel=1e-14)
+
+
+@pytest.mark.parametrize("case", reference("pasted.json"), ids=lambda case: case["f"][:30])
+def test_pasted_formulas(case):
+    assert probe(Scene(f=case["f"], runs=[]), at=(0.7, 1.3)).loss == pytest.approx(case["value"], rel=1e-8)
+
+
+def test_only_the_branch_that_is_taken_has_a_slope_and_a_domain():
+    scene = Scene(f="where(x > 0, x*log(x), x^2) + y^0.5", runs=[])
+    assert probe(scene, at=(-2, 1)).gradient.tolist() == [-4, 0.5]
+    assert probe(scene, at=(1, 1)).gradient.tolist() == [1, 0.5]
+    assert np.isnan(probe(scene, at=(1, -1)).loss)
+
+
 @pytest.mark.parametrize(
     ("text", "position", "words"),
     [
         ("sni(x)", 0, "sin"),
         ("eˣ + y", 1, "ˣ"),
         ("tanh^-1(x)", 0, "inverse"),
-        (r"\sqrt[3]{x}", 0, "sqrt"),
+        (r"\sum_{i=1}^{2} x_i^2", 0, "“\\sum”"),
+        ("np.sum(x**2)", 3, "“sum”"),
+        (r"x + \lfloor y \rfloor", 4, "lfloor"),
+        ("x % 2 + y", 2, "“%”"),
+        ("x log(x) + y^2, x > 0", 16, "“x > 0” is a condition"),
+        (r"x^2 + y^2 \text{ for } -5 \le x \le 5", 18, "is a condition"),
+        ("x^2 + y^2 (x > 0)", 10, "is a condition"),
+        ("a = x^2; b = y^2", 9, "several statements"),
+        ("x2+y2", 0, "x^2"),
+        ("x3 + y3 - 3", 0, "x^3"),
         ("x^2 +", 5, "missing"),
         ("(x+y", 0, "closed"),
         ("x+y)", 3, "partner"),

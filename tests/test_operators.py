@@ -14,6 +14,7 @@ from saddlescope.native.kernel import Kernel, Program
 
 NAMES = "abc"
 SPECIAL = [0.0, 1.0, -1.0, 2.0, -3.0, 0.5, 5e-324, 1e-310, 1e-200, 709.7, -745.0, 710.0, 1e13, 1e22, -1e300, np.pi / 2]
+EXPONENTS = {"powi": 5, "odd_power": 0.6}
 CASES = [name for name in OPERATORS if name != "sum"]
 
 
@@ -21,13 +22,9 @@ def node_of(name):
     arguments = [named(letter) for letter in NAMES[: OPERATORS[name].arity]]
     if name in ("or", "and"):
         arguments = [argument > 0 for argument in arguments]
-    return (
-        apply(name, arguments[0], 5)
-        if name == "powi"
-        else apply(name, abs(arguments[0]))
-        if name == "positive"
-        else apply(name, *arguments)
-    )
+    if name in EXPONENTS:
+        return apply(name, arguments[0], EXPONENTS[name])
+    return apply(name, abs(arguments[0])) if name == "positive" else apply(name, *arguments)
 
 
 def samples(random, count, special=SPECIAL):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -12,14 +13,24 @@ from helpers import ROOT
 
 NODE = next((Path(playwright.__file__).parent / "driver").glob("node*"))
 LINKS = ["?f=himmelblau&steps=40", "?set=outliers&run=gd:batch=4&run=adam&steps=30&tab=fit", "?lesson=descent&page=3"]
+STORIES = re.findall(r'async "(.*)"\(', (ROOT / "tests" / "state" / "stories.js").read_text("utf-8"))
+
+
+def node(script, *arguments):
+    done = subprocess.run(
+        [NODE, ROOT / "tests" / "state" / script, *arguments], capture_output=True, text=True, timeout=120
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def page(address, link, *seed):
-    done = subprocess.run(
-        [NODE, ROOT / "tests" / "state" / "page.js", address, link, *seed], capture_output=True, text=True, timeout=120
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return json.loads(node("page.js", address, link, *seed))
+
+
+@pytest.mark.parametrize("story", STORIES)
+def test_no_edit_is_lost_or_misplaced(address, story):
+    node("stories.js", address, story)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PAGES", "18"))))

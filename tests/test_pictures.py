@@ -1,4 +1,4 @@
-"""The figure's layers, against what they should show. tests/browser/test_pictures.py holds the page to the same."""
+"""The figure's layers, against what they should show. The browser's test_same_pictures holds the page to them."""
 
 import base64
 import csv
@@ -26,7 +26,7 @@ def drawn(link, **options):
 
 
 @pytest.mark.parametrize("link", PAGES)
-def test_every_lesson_page_has_the_same_layers_in_a_figure_and_in_3d(link):
+def test_plotly_accepts_every_lesson_page_and_3d_loses_no_layer(link):
     names = layers_of(drawn(link)).keys()
     for animate in (False, True):
         assert layers_of(saddlescope.figure(from_link(link), animate=animate).to_dict()).keys() == names
@@ -114,3 +114,9 @@ def test_any_surface_can_be_gridded_and_shaded():
 
     grid, levels = shaded_grid(Sampled(), (0, 3, 0, 4), 5)
     assert (grid.loss[-1, -1], levels.losses[0], levels.losses[-1]) == (5, 0, 5)
+
+
+@pytest.mark.parametrize("start", ["1,1", "-1,1"])
+def test_an_exercise_whose_run_ends_early_still_has_a_picture(start):
+    figure = drawn(f"?f=log(x)%2By^2&start={start}&run=gd:lr=2&tab=step&exercise=1&step=5", animate=True)
+    assert (("move", 0) in layers_of(figure)) == (start == "1,1")

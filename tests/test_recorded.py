@@ -33,6 +33,12 @@ def test_it_may_bring_its_own_loss_and_is_never_cut():
     assert (plain.loss.tolist(), len(run.x)) == ([5, 1, 0.5, 0.0625], 2)
 
 
+def test_it_may_be_a_line_and_may_have_flown_off_on_the_way():
+    assert Scene(f="x^2", runs=[{"recorded": {"x": [1, 0.5]}}]).axes == ("x",)
+    flown = {"recorded": {"x": [1, 1e200, 0.5, 0.4], "y": [0] * 4}}
+    assert saddlescope.paths(Scene(f="bowl", runs=[flown]))[0].verdict == "diverged"
+
+
 def test_recordings_alone_give_the_start_and_the_steps():
     scene = Scene(f="(x - 20)^2 + y^2", runs=[{"recorded": {"x": [30, 25, 21], "y": [1, 1, 0]}}])
     assert (scene.start, scene.steps) == ((30, 1), 2) and scene.view[1] > 30
@@ -116,10 +122,17 @@ def test_an_exported_csv_comes_back_as_the_same_runs(scene):
         "2,-1\n1,0\n0.5,0.5",
         "Y;X\n-1;2\n0;1\n0,5;0,5",
         "My run\n\nIteration\ttheta_0\ttheta_1\tCost\n1\t2\t-1\t5\n2\t1\t0\t1\n3\t0.5\t0.5\t0.5\n",
+        "step,lr,w0,w1,loss\n0,0.1,2,-1,5\n1,0.1,1,0,1\n2,0.1,0.5,0.5,1",
         ",a,b\n0,2,-1\n1,1,0\n2,0.5,0.5",
         "step,x,y\n2,0.5,0.5\n1,1,0\n0,2,-1",
         "步数,损失,w1,w2\n0,5,2,-1\n1,1,1,0\n2,0.5,0.5,0.5",
         "step,x,y\n0,2,-1\n1,1,0\n2,0.5,0.5\n3,nan,inf",
+        "epoch,lr,train_loss,w1,w2\n0,0.1,5,2,-1\n1,0.1,1,1,0\n2,0.1,0.5,0.5,0.5",
+        "k,f(x),slope,x1,x2\n0,5,9,2,-1\n1,1,8,1,0\n2,0.5,7,0.5,0.5",
+        "nit,fun,x0,x1\n0,5,2,-1\n1,1,1,0\n2,0.5,0.5,0.5",
+        "# x y\n2.0 -1.0\n1.0 0.0\n0.5 0.5",
+        ",0,1\n0,2,-1\n1,1,0\n2,0.5,0.5",
+        "0,1\n2.0,-1.0\n1.0,0.0\n0.5,0.5",
     ],
 )
 def test_steps_as_people_save_them(text):

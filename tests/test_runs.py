@@ -163,3 +163,32 @@ def test_a_run_that_stops_early_is_charged_only_its_steps_and_the_race_agrees(cl
         "paths"
     ]
     assert path["evaluations"] == {"loss": 0, "gradient": 7, "hessian": 7}
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("theta = thta - lr*g", "Did you mean theta"),
+        ("m_hat = g; theta -= lr*mhat", "Did you mean m_hat"),
+        ("theta -= lr*grad", "The gradient is g"),
+        ("theta -= lr*g[0]", "unit"),
+        ("theta -= lr*loss*g", "needs its argument"),
+    ],
+)
+def test_a_slip_never_becomes_a_parameter(rule, words):
+    with pytest.raises(saddlescope.InputError, match=words):
+        describe({"f": "bowl", "runs": [{"rule": rule}]})
+
+
+def test_usual_names_get_their_usual_values_and_steps_is_the_runs_length():
+    rule = "m = beta_1*m + g; theta -= eta*m/(|g| + epsilon) * gamma"
+    (run,) = describe({"f": "bowl", "runs": [{"rule": rule}]}).scene.runs
+    assert run.params == {"eta": 0.01, "beta_1": 0.9, "gamma": 0.5, "epsilon": 1e-8}
+    for link in ("run=rule", "run=rule:steps=0.5"):
+        scene = saddlescope.from_link(f"?f=w^2&start=0&steps=8&{link}&rule1=theta=t/steps")
+        assert saddlescope.paths(scene)[0].x.tolist() == [step / 8 for step in range(9)]
+
+
+def test_a_deep_rule_is_told_apart_without_multiplying_it_out():
+    chains = [f"{c}{i + 1} = sin({c}{i}) + cos({c}{i})" for c in "ab" for i in range(30)]
+    assert recognise("; ".join(["a0 = sin(p*g); b0 = sin(q*g)", *chains, "theta -= a30 + b30"])) is None

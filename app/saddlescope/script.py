@@ -29,6 +29,7 @@ _INFIX = {
 _FORMS = {
     "softplus": "torch.logaddexp({0}, T(0))",
     "huber": "F.huber_loss({0}, 0 * ({0}), reduction='none')",
+    "odd_power": "(torch.sign({0}) * torch.abs({0})**{1})",
     "min": "torch.minimum({}, {})",
     "max": "torch.maximum({}, {})",
     "where": "torch.where(({}) != 0, {}, {})",
@@ -132,6 +133,8 @@ def _run_lines(runner: RuleRunner, title: str) -> Iterator[str]:
     else:
         yield from (f"{_name(name)} = T({value!r})" for name, value in runner.params.items())
         yield from (f"{_name(name)} = torch.zeros_like(theta)" for name in rule.state)
+        if rule.reads_steps:
+            yield f"{_name('steps')} = T(steps)"
     if runner.noise:
         yield f"noise = np.random.RandomState(np.random.PCG64([{runner.seed}, 0]))"
     if runner.batch:

@@ -1,20 +1,13 @@
 // Keyboard shortcuts, the focus, and files dropped on the page.
 
 import { endGesture, redo, undo } from "./core/editing.js";
-import { turnPage } from "./core/lessons.js";
-import { currentStep, inExercise, lastStep, reveal, seek, toggle } from "./core/playback.js";
+import { advance } from "./core/lessons.js";
+import { currentStep, lastStep, seek, toggle } from "./core/playback.js";
 import { show, state } from "./core/store.js";
 import { isTyping } from "./core/typing.js";
 import { openFile } from "./views/upload.js";
 
 const BOXES = "textarea, [type=text]";
-
-/** A clicker goes through a lesson, answer by answer; without one, through the steps. @param {number} way */
-function advance(way) {
-  if (way > 0 && (inExercise() || (state.lesson && !state.show.revealed))) reveal();
-  else if (state.lesson) turnPage(way);
-  else seek(currentStep() + way);
-}
 
 /** @param {KeyboardEvent} event @param {Element} target */
 function actionFor({ key, ctrlKey, metaKey, shiftKey, altKey }, target) {

@@ -508,6 +508,7 @@ declare namespace Api {
     run: number;
     samples: Samples;
     verdict: Verdict | null;
+    last_update: number;
     labelled: boolean;
   }
   interface Verdict {

@@ -4,26 +4,18 @@ import { createHash } from "node:crypto";
 import { lessonChanged } from "../../static/js/core/lessons.js";
 import { currentLesson, paneLayers } from "../../static/js/core/picture.js";
 import { playhead } from "../../static/js/core/playback.js";
-import { configure, startState } from "../../static/js/core/start.js";
-import { set, state } from "../../static/js/core/store.js";
+import { state } from "../../static/js/core/store.js";
 import { finishTyping, textOf } from "../../static/js/core/typing.js";
 import { linkOf } from "../../static/js/core/visits.js";
 import { act, boxes } from "./user.js";
-import { enterWorld, seeded, send } from "./world.js";
+import { openPage, seeded } from "./world.js";
 
 const ACTIONS = 14;
 const [address, link, seed] = process.argv.slice(2);
 const [random, lag] = [1, 2].map((stream) => seeded(2 * Number(seed ?? 0) + stream));
 const slowest = seed ? [30, 400, 2500][seed % 3] : 0;
 
-const html = await (await send(address)).text();
-const attribute = html.match(/data-setup="(.*?)"/)[1];
-configure(JSON.parse(attribute.replaceAll("&#34;", '"')));
-set({ words: await (await send(`${address}${html.match(/static\/\w+/)[0]}/words.en.json`)).json() });
-
-const wait = enterWorld(address, link, () => slowest * lag() ** 2);
-startState();
-while (!state.scene) await wait(50);
+const wait = await openPage(address, link, () => slowest * lag() ** 2);
 const actions = [];
 for (let i = 0; seed && i < ACTIONS; i++) {
   actions.push(await act(random, wait));

@@ -2,6 +2,8 @@
 // are held back in that clock's time, so a slow minute takes a moment and goes the same way each time.
 
 import { request } from "node:http";
+import { configure, startState } from "../../static/js/core/start.js";
+import { set, state } from "../../static/js/core/store.js";
 
 /** Numbers from 0 to 1, by the Park-Miller generator. */
 export function seeded(seed) {
@@ -14,7 +16,7 @@ export function seeded(seed) {
   return next;
 }
 
-export function send(address, { method = "GET", body, headers } = {}) {
+function send(address, { method = "GET", body, headers } = {}) {
   return new Promise((resolve, reject) => {
     const asking = request(address, { method, headers }, async (response) => {
       resolve(new Response(Buffer.concat(await response.toArray()), { status: response.statusCode }));
@@ -24,7 +26,7 @@ export function send(address, { method = "GET", body, headers } = {}) {
 }
 
 /** Sets the globals. `delay` gives each reply's milliseconds. */
-export function enterWorld(address, link, delay) {
+function enterWorld(address, link, delay) {
   const timers = new Map();
   const underWay = new Set();
   const listeners = [];
@@ -97,4 +99,15 @@ export function enterWorld(address, link, delay) {
     }
     throw new Error("The page never became quiet.");
   };
+}
+
+/** Start the page's state from a link. Gives the function that lets time pass. */
+export async function openPage(address, link, delay) {
+  const html = await (await send(address)).text();
+  configure(JSON.parse(html.match(/data-setup="(.*?)"/)[1].replaceAll("&#34;", '"')));
+  set({ words: await (await send(`${address}${html.match(/static\/\w+/)[0]}/words.en.json`)).json() });
+  const wait = enterWorld(address, link, delay);
+  startState();
+  while (!state.scene) await wait(50);
+  return wait;
 }

@@ -55,7 +55,7 @@ def escaping(runner: RuleRunner, starts: Floats, swept: Mapping[str, Floats], en
     """Which suspects are speeding up at their end and, when run longer, fly off."""
     chosen = np.flatnonzero(suspects & ~ends.failed)
     result = np.zeros(len(suspects), bool)
-    if not len(chosen) or runner.schedule or runner.steps < 2:
+    if not len(chosen) or runner.paced or runner.steps < 2:
         return result
     sample = np.append(chosen[:: 1 + len(chosen) // 63], chosen[np.argmax(lengths(ends.points[:, chosen]))])
     with np.errstate(all="ignore"):

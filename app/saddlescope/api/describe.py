@@ -67,9 +67,7 @@ def _with_rule(text: RunText, runner: RuleRunner, rates: tuple[float, ...]) -> R
 
 
 def _without_columns(scene: Scene) -> Scene:
-    runs = [
-        run.replaced(recorded=Recorded(sha256=run.recorded.digest())) if run.recorded else run for run in scene.runs
-    ]
+    runs = [run.replaced(recorded=Recorded(sha256=run.recorded.digest)) if run.recorded else run for run in scene.runs]
     return scene.replaced(runs=tuple(runs), data=scene.data and scene.data.replaced(x=None, y=None))
 
 

@@ -1,6 +1,6 @@
 """What an exercise hides: classes, verdicts, maps and later steps.
 
-Everything that the page or a picture shows passes through here first, so nothing that draws knows of exercises.
+The parts of a picture ask here what they may show, so nothing that draws knows of exercises.
 """
 
 from dataclasses import dataclass, replace

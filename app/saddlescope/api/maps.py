@@ -14,16 +14,16 @@ from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
 from saddlescope.optimize.hyperparameters import REACH, Hyperparameter, hyperparameters_of, suggested_rate, with_role
 from saddlescope.scene import Run, Scene
-from saddlescope.scene.parts import Coordinate, Label, Part
+from saddlescope.scene.parts import Checked, Coordinate, ShortText
 from saddlescope.scene.runs import check_value
 
 _TUNING_WORK = 2e10
 
 
-class Swept(Part):
+class Swept(Checked):
     """A hyperparameter to sweep. Without `low` and `high` its range is chosen for it."""
 
-    name: Label
+    name: ShortText
     low: Coordinate | None = None
     high: Coordinate | None = None
     log: bool | None = None

@@ -11,7 +11,7 @@ from pydantic import Field, create_model
 from saddlescope import limits
 from saddlescope.errors import InputError
 from saddlescope.scene import Scene, Spec, read, resolve
-from saddlescope.scene.parts import Part
+from saddlescope.scene.parts import Checked
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,14 +25,14 @@ StepNumber = Annotated[int, Field(ge=1, le=limits.STEPS)]
 
 
 @cache
-def options_model(function: Callable[..., Any]) -> type[Part]:
+def options_model(function: Callable[..., Any]) -> type[Checked]:
     """The function's parameters other than its scene or spec, as a model that checks them."""
     fields: dict[str, Any] = {
         name: (option.annotation, ... if option.default is option.empty else option.default)
         for name, option in inspect.signature(function).parameters.items()
         if name not in ("scene", "spec")
     }
-    return create_model("Options", __base__=Part, **fields)
+    return create_model("Options", __base__=Checked, **fields)
 
 
 def _as_scene(given: object) -> Scene:

@@ -12,7 +12,6 @@ from saddlescope.api.shown.ground import FINEST, frame_of, ground_grid, is_solid
 from saddlescope.api.shown.maps import mapped_runs, shown_basins, shown_fields
 from saddlescope.api.shown.points import shown_points, shown_probe
 from saddlescope.api.shown.runs import charted_names, shown_batch, shown_paths, shown_series, shown_step
-from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.trajectory import FARTHEST
 from saddlescope.pictures.layers import Layer, Lines, Trail, with_one_image
 from saddlescope.plots.figures import figure_of
@@ -26,6 +25,8 @@ if TYPE_CHECKING:
     import plotly.graph_objects
 
 _FRAMES = 50
+_UPDATES_WORK = 1e10
+"""An animation that shows each frame's update has as many frames as fit in this."""
 _STILL_STEPS, _FRAME_STEPS = 4_000, 800
 """How many steps of a run a still picture holds, and each frame of an animation."""
 
@@ -37,18 +38,18 @@ def _playhead(scene: Scene) -> int:
 
 def _frame_steps(scene: Scene) -> list[int]:
     """Closer together at first, where runs move fastest."""
-    last = Curtain.of(scene).last_step
-    return sorted({_playhead(scene), *(round(last * (i / _FRAMES) ** 1.5) for i in range(_FRAMES + 1))})
+    last, frames, show = Curtain.of(scene).last_step, _FRAMES, scene.show
+    if show.tab in ("step", "fit") and show.focus < len(scene.runs):  # each frame's update runs the run up to there
+        frames = int(np.clip(_UPDATES_WORK / scene.runners()[show.focus].work, 1, _FRAMES))
+    return sorted({_playhead(scene), *(round(last * (i / frames) ** 1.5) for i in range(frames + 1))})
 
 
 def _update_layers(scene: Scene, trail: Trail, step: int) -> list[Layer]:
     """The batch and the arrows of the update that led to `step`, where the open tab shows them."""
-    runner, tab = scene.runners()[trail.run], scene.show.tab
-    made = trail.samples.point_steps[-1] if trail.verdict else scene.steps  # a hidden end is not known
-    if not isinstance(runner, RuleRunner) or not made:
+    tab, update, layers = scene.show.tab, min(max(1, step), trail.last_update), list[Layer]()
+    if not update:
         return []
-    update, layers = min(max(1, step), int(made)), []
-    if runner.batch and tab in ("step", "fit"):
+    if scene.rule_runner(trail.run).batch and tab in ("step", "fit"):
         layers += shown_batch(scene, step=update).drawing.layers
     if tab == "step":
         layers += shown_step(scene, step=update).drawing.layers

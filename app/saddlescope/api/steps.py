@@ -14,7 +14,7 @@ from saddlescope.arrays import FloatRows, Integers
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
 from saddlescope.scene import Scene
-from saddlescope.scene.parts import Label, RunIndex
+from saddlescope.scene.parts import RunIndex, ShortText
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def trace(
     run: RunIndex = 0,
     first: StepNumber = 1,
     count: StepNumber = limits.STEPS,
-    names: Annotated[tuple[Label, ...], Field(max_length=4, description="Default: all.")] = (),
+    names: Annotated[tuple[ShortText, ...], Field(max_length=4, description="Default: all.")] = (),
     thin: Thin = None,
 ) -> Trace:
     """The rule's variables after each of `count` steps."""

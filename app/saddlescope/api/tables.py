@@ -5,12 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from saddlescope.api.operations import checked
-from saddlescope.scene.parts import Label
+from saddlescope.scene.parts import ShortText
 from saddlescope.tables.cells import Mark
 from saddlescope.tables.columns import Table, read_columns
 from saddlescope.tables.recordings import Recordings, read_recordings
 
-Column = Annotated[int, Field(ge=0, description="The number of a numeric column, from 0.")]
+ColumnNumber = Annotated[int, Field(ge=0, description="The number of a numeric column, from 0.")]
 
 
 @checked
@@ -23,10 +23,10 @@ def read_table(content: bytes, decimal: Mark | None = None) -> Table:
 def recorded_runs(
     content: bytes,
     *,
-    across: Label = "x",
-    up: Annotated[Label | None, Field(description="Leave it out for a scene with one parameter.")] = None,
-    x: Column | None = None,
-    y: Column | None = None,
+    across: ShortText = "x",
+    up: Annotated[ShortText | None, Field(description="Leave it out for a scene with one parameter.")] = None,
+    x: ColumnNumber | None = None,
+    y: ColumnNumber | None = None,
     own_loss: bool = True,
     decimal: Mark | None = None,
 ) -> Recordings:

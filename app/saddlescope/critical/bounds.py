@@ -39,7 +39,7 @@ class Bounds:
     def switches(self) -> list[Node]:
         """The steps in the loss and its gradient. Where one changes, there is a crease."""
         nodes = walk([self.landscape.loss, *self.landscape.gradient])
-        return [node for node in nodes if node.op in ("sign", "step", "lt")]
+        return [node for node in nodes if node.op in ("sign", "step", "lt", "le", "eq")]
 
     def over(self, roots: Sequence[Node], boxes: Floats, extra: Mapping[str, Floats] | None = None) -> Interval:
         """Arrays of shape (boxes, roots). A root that differs from row to row gets its loosest row's bounds."""

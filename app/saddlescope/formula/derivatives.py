@@ -69,6 +69,8 @@ def differentiate(roots: Sequence[Node], variable: Node) -> list[Node]:
         if node.op == "sum":
             factor, term = _split(inner[0])
             return _scaled(factor, apply("sum", term, node.args[1]))
+        if node.op == "where":
+            return apply("where", node.args[0], *inner[1:])
         partials = OPERATORS[node.op].partials
         total = ZERO
         for partial, change in zip(partials(node, *node.args) if partials else (), inner, strict=False):

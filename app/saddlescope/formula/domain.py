@@ -2,23 +2,27 @@
 
 from functools import reduce
 
-from saddlescope.formula.graph import ZERO, Node, apply, walk
+from saddlescope.formula.graph import ZERO, Node, apply, fold
 from saddlescope.formula.operators import OPERATORS
 
 
-def _any_fault(nodes: list[Node]) -> Node:
-    faults = [
-        condition(*node.args)
-        for node in nodes
-        if node.args and (condition := OPERATORS[node.op].outside) and not node.fixed
-    ]
-    faults = [fault for fault in faults if not fault.fixed]  # division by a number other than 0
-    return reduce(Node.__or__, faults) if faults else ZERO
+def _either(faults: list[Node]) -> Node:
+    possible = list(dict.fromkeys(fault for fault in faults if not fault.fixed))  # not a division by 2
+    return reduce(Node.__or__, possible) if possible else ZERO
 
 
 def outside(root: Node) -> Node:
-    """A condition that holds exactly where some operator of the formula has no value, in any row."""
-    sums = [node for node in walk([root]) if node.op == "sum"]
-    in_rows = [(_any_fault(walk([node.args[0]])), node.args[1]) for node in sums]
-    faults = [apply("sum", fault, column) > 0 for fault, column in in_rows if fault is not ZERO]
-    return reduce(Node.__or__, faults, _any_fault(walk([root], lambda node: node.op == "sum")))
+    """A condition that holds exactly where some operator of the formula has no value, in any row.
+
+    Of a `where`, only the branch that is taken counts.
+    """
+
+    def fault(node: Node, inner: list[Node]) -> Node:
+        if node.op == "sum":
+            return ZERO if inner[0] is ZERO else apply("sum", inner[0], node.args[1]) > 0
+        if node.op == "where" and any(each is not ZERO for each in inner[1:]):
+            return _either([inner[0], apply("where", node.args[0], *inner[1:]) > 0])
+        condition = OPERATORS[node.op].outside if node.args else None
+        return _either([*inner, condition(*node.args)] if condition else inner)
+
+    return fold([root], fault)[0]

@@ -47,6 +47,13 @@ def _huber(a: Any) -> Any:
     return np.where(abs(a) < 1, a * a / 2, abs(a) - 0.5)
 
 
+def _odd_power(a: Any, n: Any) -> Any:
+    return np.copysign(abs(a) ** n, a)
+
+
+_erf = np.vectorize(math.erf, otypes=[float])
+
+
 def _chain(a: Any, b: Any) -> Any:
     return np.where(np.isnan(a * b) & ~np.isnan(a) & ~np.isnan(b), 0.0, a * b)
 
@@ -111,6 +118,32 @@ FUNCTIONS: dict[str, Operator] = {
     "sinh": Operator(1, np.sinh, iv.increasing(np.sinh), lambda _, a: (apply("cosh", a),)),
     "cosh": Operator(1, np.cosh, iv.even(iv.increasing(np.cosh)), lambda _, a: (apply("sinh", a),)),
     "tanh": Operator(1, np.tanh, iv.increasing(np.tanh), lambda _, a: (4 * apply("bell", 2 * a),)),
+    "asinh": Operator(1, np.arcsinh, iv.increasing(np.arcsinh), lambda out, _: (1 / apply("cosh", out),)),
+    "acosh": Operator(
+        1,
+        np.arccosh,
+        iv.increasing(np.arccosh, 1),
+        lambda _, a: (1 / apply("sqrt", (a - 1) * (a + 1)),),
+        outside=lambda a: a < 1,
+    ),
+    "atanh": Operator(
+        1,
+        np.arctanh,
+        iv.increasing(np.arctanh, -1, 1),
+        lambda _, a: (1 / apply("positive", (1 - a) * (1 + a)),),
+        outside=lambda a: abs(a) >= 1,
+    ),
+    "erf": Operator(
+        1, _erf, iv.increasing(_erf), lambda _, a: (2 / math.sqrt(math.pi) * apply("exp", -apply("powi", a, 2)),)
+    ),
+    "expm1": Operator(1, np.expm1, iv.increasing(np.expm1), lambda _, a: (apply("exp", a),)),
+    "log1p": Operator(
+        1,
+        np.log1p,
+        iv.increasing(np.log1p, -1),
+        lambda _, a: (1 / apply("positive", 1 + a),),
+        outside=lambda a: a <= -1,
+    ),
     "exp": Operator(1, np.exp, iv.increasing(np.exp), lambda out, _: (out,)),
     "log": _logarithm(np.log, math.e),
     "log2": _logarithm(np.log2, 2),
@@ -164,7 +197,7 @@ FUNCTIONS: dict[str, Operator] = {
         _softplus,
         iv.increasing(_softplus),
         lambda _, a: (apply("sigmoid", a),),
-        native=lambda a: apply("relu", a) + apply("log1p", _decay(a)),
+        native=lambda a: apply("relu", a) + apply("small_log1p", _decay(a)),
     ),
     "huber": Operator(
         1,
@@ -173,12 +206,13 @@ FUNCTIONS: dict[str, Operator] = {
         lambda _, a: (apply("max", -1, apply("min", a, 1)),),
         native=lambda a: where(abs(a) < 1, 0.5 * a * a, abs(a) - 0.5),
     ),
+    # Its derivative and its domain are those of the branch that it takes.
+    "where": Operator(3, lambda c, a, b: np.where(c != 0, a, b), iv.where),
 }
 
-# Rules and schedules are never differentiated, so they may also jump.
+# Rules and schedules are never differentiated, so they may also have endless steps.
 JUMPS: dict[str, Operator] = {
     "floor": Operator(1, np.floor, iv.exact(np.floor), typeset="<mrow><mo>⌊</mo>{}<mo>⌋</mo></mrow>"),
-    "where": Operator(3, lambda c, a, b: np.where(c != 0, a, b), iv.where),
 }
 
 OPERATORS: dict[str, Operator] = {
@@ -201,6 +235,14 @@ OPERATORS: dict[str, Operator] = {
         iv.power,
         lambda out, a, b: (apply("chain", b, apply("pow", a, b - 1)), apply("chain", out, apply("log", a))),
         outside=lambda a, b: ((a < 0) & (apply("floor", b) < b)) | (apply("eq", a, 0) & (b < 0)),
+    ),
+    # A positive exponent that keeps the sign, as an odd root does.
+    "odd_power": Operator(
+        2,
+        _odd_power,
+        lambda a, n: iv.increasing(lambda base: _odd_power(base, n.lo))(a),
+        lambda _, a, n: (n * apply("pow", abs(a), n.value - 1), ZERO),
+        native=lambda a, n: where(a < 0, -1, 1) * apply("pow", abs(a), n),
     ),
     # A whole exponent from 2 to 64.
     "powi": Operator(

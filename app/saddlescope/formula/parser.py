@@ -11,6 +11,7 @@ import lark
 
 from saddlescope import limits
 from saddlescope.errors import InputError
+from saddlescope.formula.definitions import DEFINED
 from saddlescope.formula.graph import Node, apply, fold, named, number
 from saddlescope.formula.operators import FUNCTIONS, JUMPS
 from saddlescope.formula.simplify import CONSTANTS
@@ -19,15 +20,10 @@ from saddlescope.formula.tokens import Token, paired
 ALIASES = {
     "ln": "log", "lg": "log10", "log_2": "log2", "log_10": "log10", "arcsin": "asin", "arccos": "acos",
     "arctan": "atan", "fabs": "abs", "absolute": "abs", "sgn": "sign", "minimum": "min", "maximum": "max",
-    "power": "pow", "if": "where",
+    "power": "pow", "if": "where", "arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh", "arctan2": "atan2",
+    "nthroot": "root", "clamp": "clip", "expit": "sigmoid", "cosec": "csc", "log_e": "log", "ifelse": "where",
 }  # fmt: skip
-_SHORTHANDS: dict[str, Callable[[Node], Node]] = {
-    "square": lambda a: apply("pow", a, 2),
-    "sec": lambda a: 1 / apply("cos", a),
-    "csc": lambda a: 1 / apply("sin", a),
-    "cot": lambda a: apply("cos", a) / apply("sin", a),
-}
-ARITIES = {name: op.arity for name, op in FUNCTIONS.items()} | dict.fromkeys(_SHORTHANDS, 1) | {"pow": 2}
+ARITIES = {name: op.arity for name, op in FUNCTIONS.items()} | {name: arity for name, (arity, _) in DEFINED.items()}
 ARITIES_WITH_JUMPS = ARITIES | {name: op.arity for name, op in JUMPS.items()}
 
 Function = tuple[lark.Token, Node | None]
@@ -38,11 +34,11 @@ def function_named(word: str, arities: Mapping[str, int]) -> str | None:
     return name if name in arities else None
 
 
-def closest(word: str, choices: Iterable[str]) -> str | None:
+def closest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The choice that `word` is probably a misspelling of."""
     choices, word = list(choices), word.lower()
     swapped = [choice for choice in choices if sorted(choice) == sorted(word)]
-    return next(iter(swapped + difflib.get_close_matches(word, choices, 1, 0.6)), None)
+    return next(iter(swapped + difflib.get_close_matches(word, choices, 1, cutoff)), None)
 
 
 def unknown(code: str, word: str, choices: Iterable[str], position: int | None = None) -> InputError:
@@ -90,10 +86,12 @@ class _Builder(lark.Transformer[lark.Token, Node]):
             name, degree = f"a{name}", None
         if name in ("min", "max") and len(args) >= 2:
             node = reduce(lambda a, b: apply(name, a, b), args)
+        elif name == "log" and len(args) == 2:
+            raise InputError("log_base", position=token.start_pos)
         elif len(args) != arity:
             raise InputError("arity", position=token.start_pos, name=name, wanted=arity, given=len(args))
         else:
-            node = _SHORTHANDS[name](*args) if name in _SHORTHANDS else apply(name, *args)
+            node = apply(name, *args)
         return apply("pow", node, degree) if degree else node
 
 
@@ -124,8 +122,6 @@ def parse(tokens: list[Token], end: int, arities: Mapping[str, int]) -> Node:
         if token.kind == "FUNCTION":
             fed.value = token.text, arities[token.text]
         try:
-            if token.kind == "COMPARE" and "where" not in arities:
-                raise InputError("unexpected", position=token.position, found=token.text)
             parser.feed_token(fed)
         except lark.UnexpectedToken:
             after_operand = token.kind == "NUMBER" and previous.kind

@@ -8,8 +8,9 @@ from saddlescope.cache import cached
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import NODE_BYTES, Node, walk
 from saddlescope.formula.parser import ARITIES, closest, function_named, parse, unknown
-from saddlescope.formula.simplify import CONSTANTS, simplify
+from saddlescope.formula.simplify import CONSTANTS, runnable
 from saddlescope.formula.tokens import GREEK, Token, scan
+from saddlescope.formula.undressing import undress
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,64 @@ class Formula:
     """The names in a left side such as `L(w, b) =`."""
 
 
-def _without_heading(tokens: list[Token]) -> tuple[tuple[str, ...], list[Token]]:
-    shape = "".join({"WORD": "w", "EQUALS": "="}.get(token.kind, token.text[0]) for token in tokens[:8])
-    match = re.match(r"w(\(w(,w)?\))?=", shape)
-    if not match or tokens[match.end() - 1].text not in ("=", ":="):
-        return (), tokens
-    words = [token.text for token in tokens[1 : match.end()] if token.kind == "WORD"]
-    return tuple(word.lower() if word in "XY" else word for word in words), tokens[match.end() :]
+_UNREAD = {
+    "sum", "prod", "int", "lim", "mean", "norm", "dot", "mod", "rem", "floor", "ceil", "round", "factorial", "binom",
+    "lfloor", "lceil", "lVert", "partial", "nabla", "begin", "infty", "cdots", "ldots", "dots", "heaviside", "sinc",
+}  # fmt: skip
+"""What people paste and a formula can't hold. Each gets a message that names it, and no guess at a misspelling."""
+
+
+def _refuse_unread(text: str, arities: Mapping[str, int]) -> None:
+    for match in re.finditer(r"(\\)([A-Za-z]+)|(?<![A-Za-z_])([A-Za-z]+)(?=\s*\()|[∑Σ∏∫!%@]|\\\|", text):
+        word = match[2] or match[3]
+        known = word and (function_named(word, arities) or word in (*GREEK, "frac", "dfrac", "tfrac", "cdot", "times"))
+        glued = match[2] and _pieces(word, {"x", "y", "pi", "cdot", "ln", *arities})
+        if not word or (word in _UNREAD and not known) or (match[1] and not known and not glued):
+            raise InputError("unread", position=match.start(), found=match[0][:40])
+
+
+def _group_end(tokens: list[Token], first: int) -> int:
+    """The index after the brackets that open at `first`, or after that one token."""
+    depth = 0
+    for i in range(first, len(tokens)):
+        depth += {"_OPEN": 1, "_CLOSE": -1}.get(tokens[i].kind, 0)
+        if depth <= 0:
+            return i + 1
+    return len(tokens)
+
+
+def _with_latex_arguments(tokens: list[Token]) -> list[Token]:
+    """\\frac12 is \\frac{1}{2}, and \\sqrt[3]{x} is root(x, 3)."""
+    tokens, i = list(tokens), 0
+    while i + 1 < len(tokens):
+        token, following = tokens[i : i + 2]
+        opening, closing = Token("_OPEN", "{", token.position), Token("_CLOSE", "}", token.position)
+        if token.kind == "_FRACTION":
+            first = i + 1
+            for _ in range(2):
+                if first < len(tokens) and tokens[first].kind in ("NUMBER", "WORD"):
+                    kind, text, position = tokens[first]
+                    length = 1 if kind == "NUMBER" or re.fullmatch("[xy][xy0-9]*", text) else len(text)
+                    rest = scan(text[length:], position + length)
+                    tokens[first : first + 1] = [opening, Token(kind, text[:length], position), closing, *rest]
+                first = _group_end(tokens, first)
+        elif token.text == "sqrt" and following.text == "[":
+            middle = _group_end(tokens, i + 1)
+            if middle < len(tokens) and tokens[middle].text == "{":
+                end = _group_end(tokens, middle)
+                arguments = [*tokens[middle:end], Token("_COMMA", ",", token.position), *tokens[i + 1 : middle]]
+                tokens[i:end] = [token._replace(text="root"), opening, *arguments, closing]
+        i += 1
+    return tokens
+
+
+def _refuse_comparison(tokens: list[Token]) -> None:
+    """Inside brackets a comparison is 1 or 0. A whole formula that is one is a mistake."""
+    depth = 0
+    for token in tokens:
+        depth += {"_OPEN": 1, "_CLOSE": -1}.get(token.kind, 0)
+        if token.kind == "COMPARE" and not depth:
+            raise InputError("unexpected", position=token.position, found=token.text)
 
 
 def _unglued(token: Token, arities: Mapping[str, int]) -> list[Token]:
@@ -39,7 +91,7 @@ def _unglued(token: Token, arities: Mapping[str, int]) -> list[Token]:
         not match
         or not function_named(match[1], arities)
         or function_named(match[1] + match[2], arities)
-        or token.text == "log1p"
+        or function_named(token.text, arities)
     ):
         return [token]
     kinds = enumerate(("WORD", "NUMBER", "WORD"), 1)
@@ -63,8 +115,14 @@ def _pieces(word: str, vocabulary: Collection[str]) -> list[str] | None:
     return pieces or None
 
 
+def lost_its_powers(names: Collection[str]) -> bool:
+    """Copied from a PDF, x² + y² is x2 + y2."""
+    numbered = {name[0] + name[1:].strip("23456789") for name in names if re.fullmatch(r"[xy]\d", name)}
+    return numbered == {"x", "y"}
+
+
 def _likely_axes(words: set[str], glue: set[str]) -> set[str]:
-    if any({"x", "y"} & set(_pieces(word, {"x", "y", *glue}) or ()) for word in words):
+    if lost_its_powers(words) or any({"x", "y"} & set(_pieces(word, {"x", "y", *glue}) or ()) for word in words):
         return {"x", "y"}
     numbered = {
         piece for word in words if re.fullmatch(r"([a-z]_?\d+)+", word) for piece in re.findall(r"\D+\d+", word)
@@ -105,13 +163,23 @@ def read_formula(text: str, known: tuple[str, ...] = (), constants: tuple[str, .
 
 
 def read_with(text: str, known: tuple[str, ...], constants: tuple[str, ...], arities: Mapping[str, int]) -> Formula:
-    heading, tokens = _without_heading([part for token in scan(text) for part in _unglued(token, arities)])
+    text, heading = undress(text)
+    _refuse_unread(text, arities)
+    tokens = _with_latex_arguments([part for token in scan(text) for part in _unglued(token, arities)])
     words = {token.text for token in tokens if token.kind == "WORD"} - {*constants, *CONSTANTS, "E"}
+    if (
+        len(heading) == 1
+        and any(re.fullmatch(rf"{heading[0]}_?\d", word) for word in words)
+        and heading[0] not in words
+    ):
+        heading = ()  # it names a vector, whose coordinates are the axes
+    if arities is ARITIES:
+        _refuse_comparison(tokens)
     names = {*known, *heading} or _likely_axes(words, {"pi", "e", "ln", *arities})
     tokens = list(_sorted_words(tokens, names, constants, arities))
     typed = parse(tokens, len(text.rstrip()), arities)
     uses = [token for token in tokens if token.kind == "NAME" and token.text not in CONSTANTS]
-    return Formula(typed, simplify(typed), {token.text: token.position for token in uses[::-1]}, heading)
+    return Formula(typed, runnable(typed), {token.text: token.position for token in uses[::-1]}, heading)
 
 
 def likely_meaning(name: str, axes: Collection[str]) -> str | None:

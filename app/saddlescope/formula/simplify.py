@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from saddlescope.errors import InputError
+from saddlescope.formula.definitions import defined
 from saddlescope.formula.graph import ONE, Node, apply, fold, number, rebuilt
 from saddlescope.formula.operators import OPERATORS
 
@@ -40,6 +41,11 @@ def _simpler(node: Node, args: list[Node]) -> Node:
     if node.op == "mul" and args[0] is args[1]:
         return apply("powi", args[0], 2)
     return _power(*args) if node.op == "pow" else rebuilt(node, args)
+
+
+def runnable(typed: Node) -> Node:
+    """From a graph as it was typed."""
+    return simplify(defined(typed))
 
 
 def simplify(root: Node) -> Node:

@@ -28,7 +28,7 @@ _PATTERNS = {
     "_TIMES": r"\.?\*|\\cdot|\\times",
     "_OVER": r"\.?/",
     "_FRACTION": r"\\[dt]?frac",
-    "WORD": r"(?:\\|(?:np|numpy|jnp|torch|math|Math|F|tf|nn|functional)\.)*"
+    "WORD": r"(?:\\|(?:np|numpy|jnp|jax|torch|math|Math|F|tf|nn|functional|sp|sympy|scipy|special)\.)*"
     rf"(?P<word>[{''.join(GREEK.values())}]_?[0-9]*|[A-Za-z](?:_\{{[0-9]+\}}|\[[0-9]+\]|[A-Za-z0-9_])*)",
     "_PLUS": r"\+",
     "_MINUS": "-",

@@ -12,7 +12,11 @@ from saddlescope.formula.tokens import GREEK
 TEST, SUM, SIGNED, PRODUCT, FRACTION, POWER, ATOM = range(7)
 _SIGNS = {"add": "+", "sub": "−", "lt": "&lt;", "le": "≤", "eq": "="}
 _LETTERS = GREEK | {"eps": "ε"}
-_SHAPES = {"norm": "<mrow><mo>‖</mo>{}<mo>‖</mo></mrow>"}
+_SHAPES = {
+    "norm": "<mrow><mo>‖</mo>{}<mo>‖</mo></mrow>",
+    "root": "<mroot>{}{}</mroot>",
+    "cbrt": "<mroot>{}<mn>3</mn></mroot>",
+}
 _TITLES = {"grad": "∇L", "hessian": "∇²L", "loss": "L"}
 
 

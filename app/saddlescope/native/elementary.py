@@ -146,7 +146,7 @@ def log1p(x: Node) -> Node:
 ELEMENTARY: dict[str, Callable[[Node], Node]] = {
     "exp": exp,
     "log": log,
-    "log1p": log1p,
+    "small_log1p": log1p,
     "tanh": tanh,
     "sin": lambda x: _wave("sin", x, 0),
     "cos": lambda x: _wave("cos", x, 1),

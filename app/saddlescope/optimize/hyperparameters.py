@@ -33,8 +33,9 @@ class Hyperparameter:
 
 
 _CONVENTIONAL = {
-    name: Hyperparameter(name, **row)
+    spelling: Hyperparameter(name, **row)
     for name, row in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).items()
+    for spelling in (name, *row.pop("also", ()))
 }
 
 

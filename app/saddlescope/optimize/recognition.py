@@ -3,6 +3,7 @@
 Products are multiplied out, so the order of terms, brackets, helper lines and the choice of names play no part.
 """
 
+import hashlib
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from functools import cache
@@ -17,7 +18,7 @@ from saddlescope.optimize.rules import Rule, read_rule
 _MOST_NODES, _MOST_TERMS = 200, 32
 """Every built-in rule is far smaller, and multiplying out a larger one can take long."""
 
-Factors = frozenset[tuple[Hashable, int]]
+Factors = frozenset[tuple[str, int]]
 """Each factor of a product, with its power."""
 Sum = dict[Factors, float]
 """Each product of a sum, with its coefficient."""
@@ -32,12 +33,15 @@ class Recognised(NamedTuple):
         return {self.names[name]: value for name, value in params.items()}
 
 
-def _single(factor: Hashable, power: int = 1) -> Sum:
-    return {frozenset({(factor, power)}): 1.0}
+def _single(*words: str) -> Sum:
+    """One factor: a name, or an operator and the digests of its arguments."""
+    return {frozenset({(" ".join(words), 1)}): 1.0}
 
 
-def _frozen(terms: Sum) -> Hashable:
-    return frozenset(terms.items())
+def _digest(terms: Sum) -> str:
+    """Comparing nested sums themselves can take exponential time."""
+    listed = sorted((sorted(factors), coefficient) for factors, coefficient in terms.items())
+    return hashlib.sha256(repr(listed).encode()).hexdigest()
 
 
 def _plus(a: Sum, b: Sum, sign: float = 1.0) -> Sum:
@@ -47,7 +51,7 @@ def _plus(a: Sum, b: Sum, sign: float = 1.0) -> Sum:
 
 def _times(a: Sum, b: Sum) -> Sum:
     if len(a) * len(b) > _MOST_TERMS:
-        return _single(("mul", frozenset({_frozen(a), _frozen(b)})))
+        return _single("mul", *sorted([_digest(a), _digest(b)]))
     total: Sum = {}
     for (left, p), (right, q) in product(a.items(), b.items()):
         powers = Counter(dict(left)) + Counter(dict(right))
@@ -75,13 +79,13 @@ def _form(rule: Rule, names: Mapping[str, str]) -> Hashable:
             case "powi" if node.args[1].value == 2:
                 return _times(args[0], args[0])
             case "div":
-                return _times(args[0], _single(("reciprocal", _frozen(args[1]))))
+                return _times(args[0], _single("reciprocal", _digest(args[1])))
             case "min" | "max":
-                return _single((node.op, frozenset(map(_frozen, args))))
-        return _single((node.op, *map(_frozen, args)))
+                return _single(node.op, *sorted(map(_digest, args)))
+        return _single(node.op, *map(_digest, args))
 
     updates = fold(list(rule.updates.values()), visit)
-    return frozenset((names.get(name, name), _frozen(new)) for name, new in zip(rule.updates, updates, strict=True))
+    return frozenset((names.get(name, name), _digest(new)) for name, new in zip(rule.updates, updates, strict=True))
 
 
 def _outline(rule: Rule) -> Hashable:

@@ -7,7 +7,7 @@ import numpy as np
 
 from saddlescope.arrays import Floats, Integers
 from saddlescope.optimize.rule_runner import readings, status
-from saddlescope.optimize.trajectory import Runner, Status, Trajectory, measured_steps
+from saddlescope.optimize.trajectory import FARTHEST, Runner, Status, Trajectory, measured_steps
 from saddlescope.surfaces.formula_surface import FormulaSurface
 
 
@@ -45,4 +45,6 @@ class RecordedRunner(Runner):
         if self.loss is not None:
             loss = self.loss[steps]
         every_step = len(steps) == self.points.shape[1]
-        return Trajectory(self.points, loss, grad_norm, None if every_step else steps, Status(int(statuses[-1])))
+        # It may have stepped outside the domain and come back, as a line search does.
+        ending = Status.DIVERGED if abs(self.points).max() > FARTHEST else Status(int(statuses[-1]))
+        return Trajectory(self.points, loss, grad_norm, None if every_step else steps, ending)

@@ -71,7 +71,7 @@ class Recurrence:
         self.assignments: list[Assignment] = []
         self._powers: dict[Node, Node] = {}
         self._copies = 0
-        scope: dict[str, Quantity] = {name: (parameter(name),) for name in rule.parameters}
+        scope: dict[str, Quantity] = {name: (parameter(name),) for name in (*rule.parameters, "steps")}
         scope |= self.memory | {"theta": landscape.position, "g": self.given, "t": (STEP,)}
         if method.scheduled:
             scope["lr"] = (parameter("lr") * SCHEDULE,)

@@ -99,7 +99,7 @@ class RuleRunner(Runner):
 
     @cached_property
     def uniforms(self) -> dict[str, float]:
-        params = {parameter(name).name: value for name, value in self.params.items()}
+        params = {parameter(name).name: value for name, value in {**self.params, "steps": self.steps}.items()}
         return self.surface.uniforms | params | {CLIP.name: self.clip or 0.0, NOISE.name: self.noise}
 
     @cached_property
@@ -139,8 +139,13 @@ class RuleRunner(Runner):
             return None
         return known.optimizer.stability(known.in_its_names(self.params))
 
+    @property
+    def paced(self) -> bool:
+        """Whether its steps may depend on how many there are."""
+        return self.schedule is not None or read_rule(self.rule).reads_steps
+
     def lengthened(self, steps: int) -> "RuleRunner | None":
-        return None if self.schedule else replace(self, steps=steps)
+        return None if self.paced else replace(self, steps=steps)
 
     def descent(self, rate: float, steps: int) -> "RuleRunner":
         rule = OPTIMIZERS["gd"].rule

@@ -11,12 +11,12 @@ from saddlescope.errors import InputError
 from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, substitute, walk
 from saddlescope.formula.parser import ARITIES_WITH_JUMPS, closest, function_named, parse, unknown
 from saddlescope.formula.reader import read_with
-from saddlescope.formula.simplify import CONSTANTS, simplify
+from saddlescope.formula.simplify import CONSTANTS, runnable
 from saddlescope.formula.tokens import Token, check_length, scan
 from saddlescope.optimize.trajectory import Evaluations
 
 RULE_FUNCTIONS = {"grad": 1, "loss": 1, "hessian": 1, "norm": 1, "dot": 2, "solve": 2, "times": 2, "diag": 1, "unit": 1}
-_ARITIES = ARITIES_WITH_JUMPS | RULE_FUNCTIONS
+ARITIES_IN_RULES = ARITIES_WITH_JUMPS | RULE_FUNCTIONS
 _COMPOUND = {"+=": "add", "-=": "sub", "*=": "mul", "/=": "div"}
 GIVEN = ("theta", "g", "t")
 
@@ -36,6 +36,8 @@ class Rule:
     """Names that are read before they are assigned. They start at 0."""
     parameters: Mapping[str, int]
     """Names that are never assigned, with the position of their first use."""
+    reads_steps: bool
+    """Whether it uses `steps`, the number of updates that the run makes."""
 
     @cached_property
     def updates(self) -> dict[str, Node]:
@@ -57,7 +59,7 @@ class Rule:
 
 def _sorted_words(tokens: list[Token], assigned: set[str]) -> Iterator[Token]:
     for token, following in zip(tokens, [*tokens[1:], Token("", "", 0)], strict=False):
-        function = function_named(token.text, _ARITIES)
+        function = function_named(token.text, ARITIES_IN_RULES)
         applied = following.kind in ("WORD", "NUMBER", "_BAR") and token.text not in assigned
         if token.kind != "WORD":
             yield token
@@ -66,7 +68,7 @@ def _sorted_words(tokens: list[Token], assigned: set[str]) -> Iterator[Token]:
         ):
             yield Token("FUNCTION", function, token.position)
         elif following.kind == "_OPEN" and _looks_like_function(token.text, assigned):
-            raise unknown("unknown_function", token.text, _ARITIES, token.position)
+            raise unknown("unknown_function", token.text, ARITIES_IN_RULES, token.position)
         else:
             yield token._replace(kind="NAME")
 
@@ -84,11 +86,11 @@ def _line(tokens: list[Token], end: int, assigned: set[str]) -> tuple[Line, list
     if target.text == "t":
         raise InputError("assigns_step", position=target.position)
     right = list(_sorted_words(tokens[2:], assigned))
-    typed = parse(right, end, _ARITIES)
+    typed = parse(right, end, ARITIES_IN_RULES)
     typed = substitute([typed], {apply(name): named(name) for name in CONSTANTS if name in assigned})[0]
     if sign.text in _COMPOUND:
         typed = apply(_COMPOUND[sign.text], named(target.text), typed)
-    return Line(target.text, typed, simplify(typed), target.position), right
+    return Line(target.text, typed, runnable(typed), target.position), right
 
 
 @cached(lambda rule: 8_000 + 40 * NODE_BYTES * len(rule.lines))
@@ -115,7 +117,8 @@ def read_rule(text: str) -> Rule:
     if "theta" not in assigned:
         near = next((line for line in lines if closest(line.name, ["theta"])), None)
         raise InputError("no_theta", position=near.position if near else len(text.rstrip()))
-    return Rule(tuple(lines), tuple(state), parameters)
+    reads_steps = parameters.pop("steps", None) is not None
+    return Rule(tuple(lines), tuple(state), parameters, reads_steps)
 
 
 @cached(lambda _: 8_000 + 400 * NODE_BYTES)

@@ -9,7 +9,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from saddlescope.arrays import Floats, Mask
-from saddlescope.pictures.layers import Side
+from saddlescope.pictures.layers import Beside
 from saddlescope.surfaces.surface import View, sides
 
 _EQUAL_ASPECTS = (0.4, 3.0)
@@ -45,10 +45,10 @@ class Frame:
         with np.errstate(all="ignore"):
             return np.asarray(vectors * (share / self.looks(vectors))[..., None])
 
-    def side_towards(self, vector: Floats) -> Side:
+    def side_towards(self, vector: Floats) -> Beside:
         across, up = vector / self.unit
         eighths = np.arctan2(up, across) / (np.pi / 4)
-        side: Side = get_args(Side)[round(eighths) % 8] if np.isfinite(eighths) else "centre"
+        side: Beside = get_args(Beside)[round(eighths) % 8] if np.isfinite(eighths) else "centre"
         return side
 
     def arrows(self, tails: Floats, tips: Floats, head: float = 0.022) -> Floats:

@@ -14,7 +14,7 @@ from saddlescope.text import Message
 
 Symbol = Literal["minimum", "maximum", "saddle", "unknown", "start", "selection"]
 Dash = Literal["solid", "dash", "dot", "dashdot"]
-Side = Literal["right", "top right", "top", "top left", "left", "bottom left", "bottom", "bottom right", "centre"]
+Beside = Literal["right", "top right", "top", "top left", "left", "bottom left", "bottom", "bottom right", "centre"]
 """The first eight go once around."""
 
 
@@ -63,7 +63,7 @@ class Label(_Common):
     x: float
     y: float
     text: str
-    side: Side = "centre"
+    side: Beside = "centre"
     """Where the text stands, seen from its place."""
 
 
@@ -95,6 +95,8 @@ class Trail(_Common):
     run: int
     samples: Samples
     verdict: Verdict | None
+    last_update: int
+    """The last one that the inspector can explain. 0 if there is none, as in a recorded run."""
     labelled: bool
     """Whether its name and loss stand at its head, where there is no legend."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from saddlescope.analysis.steps import Step
 from saddlescope.arrays import Floats, rounded
 from saddlescope.pictures.frame import Frame, isolines
-from saddlescope.pictures.layers import Dash, Label, Layer, Lines, Side
+from saddlescope.pictures.layers import Beside, Dash, Label, Layer, Lines
 from saddlescope.pictures.points import mark
 from saddlescope.surfaces.surface import Point, View, lattice
 from saddlescope.text import Message, spell
@@ -33,7 +33,7 @@ def tangent_layers(
     offsets = _TANGENT * (right - left) * np.array([-1.0, 1.0])
     share = (x - left) / (right - left)
     to_the_right = slope > 0 if 0.35 < share < 0.65 else share < 0.5  # near an edge, room comes first
-    side: Side = "right" if to_the_right else "left"
+    side: Beside = "right" if to_the_right else "left"
     line = _LINE * float(frame.unit[1])
     line = line if to_the_right == (slope > 0) else -line  # the words stand clear of the tangent
     with np.errstate(all="ignore"):

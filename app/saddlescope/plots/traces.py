@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from saddlescope.arrays import Floats
-from saddlescope.pictures.layers import Image, Label, Layer, Lines, Marks, Regions, Side, Symbol, Trail
+from saddlescope.pictures.layers import Beside, Image, Label, Layer, Lines, Marks, Regions, Symbol, Trail
 from saddlescope.plots.draping import draped, heights_at, mesh_of_boxes, mesh_of_cells
 from saddlescope.plots.ground import RELIEF_OPACITY
 from saddlescope.plots.style import Figure, Theme, inert
@@ -29,7 +29,7 @@ _GLYPHS: dict[Symbol, str] = {
     "selection": "○",
 }
 """In 3D Plotly has no triangle, so marks are text."""
-_POSITIONS: dict[Side, str] = {
+_POSITIONS: dict[Beside, str] = {
     "top": "top center",
     "bottom": "bottom center",
     "left": "middle left",

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from saddlescope.errors import InputError
 from saddlescope.formula.parser import ARITIES, function_named
-from saddlescope.formula.reader import Formula
+from saddlescope.formula.reader import Formula, lost_its_powers
 from saddlescope.formula.simplify import CONSTANTS
 
 
@@ -23,8 +23,10 @@ def default_axes(formula: Formula, taken: Collection[str], dimension: int | None
     """`taken` are the constants and columns. `dimension` is known where a start or a view was given."""
     free = [name for name in formula.names if name not in taken]
     if formula.heading and not of_data:
-        axes = [name for name in formula.heading if name not in taken]
-    elif not of_data and (not free or any(re.fullmatch("[a-zA-Z]?[xy]+", name) for name in formula.names)):
+        axes = [name for name in formula.heading if name not in taken][:2]
+    elif not of_data and (
+        not free or lost_its_powers(free) or any(re.fullmatch("[a-zA-Z]?[xy]+", name) for name in formula.names)
+    ):
         axes = [name for name in "xy" if name not in taken]
         axes = axes if dimension != 1 else sorted(axes, key=lambda name: name not in free)
     else:

@@ -29,10 +29,10 @@ def _known(value: object) -> object:
 Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 Place = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=2)]
 Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
-Label = Annotated[str, Field(max_length=200)]
-Name = Annotated[Label, AfterValidator(plain_name)]
+ShortText = Annotated[str, Field(max_length=200)]
+Name = Annotated[ShortText, AfterValidator(plain_name)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-Column = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
+DataValues = Annotated[tuple[Coordinate, ...], Field(min_length=1, max_length=limits.ROWS, fail_fast=True)]
 RunIndex = Annotated[int, Field(ge=0, lt=limits.RUNS)]
 Eye = Annotated[float, Field(ge=-100, le=100)]
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -54,7 +54,7 @@ class Fixed(dict[str, float]):
         return Fixed, (dict(self),)
 
 
-class Part(BaseModel):
+class Checked(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, protected_namespaces=())
 
     def replaced(self, **values: object) -> Self:
@@ -66,7 +66,7 @@ class Part(BaseModel):
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | dict(update or {}))
 
 
-class Recorded(Part):
+class Recorded(Checked):
     """The points of a run that was made elsewhere, the start first; or the digest of ones that were sent before."""
 
     x: Coordinates | None = None
@@ -82,16 +82,25 @@ class Recorded(Part):
     def last_step(self) -> int:
         return len(self.x or ()) - 1
 
+    @cached_property
     def points(self) -> Floats:
         """A row for each axis."""
         return np.array([column for column in (self.x, self.y) if column])
 
+    @cached_property
     def losses(self) -> Floats | None:
         return None if self.loss is None else np.array(self.loss, float)
 
+    @cached_property
     def digest(self) -> str:
         columns = (np.array(column or (), "<f8").tobytes() for column in (self.x, self.y, self.loss))
         return hashlib.sha256(b"".join(hashlib.sha256(column).digest() for column in columns)).hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        """Pydantic's own would also compare the arrays that are kept above."""
+        return isinstance(other, Recorded) and all(
+            getattr(self, name) == getattr(other, name) for name in Recorded.model_fields
+        )
 
     def resolved(self) -> "Recorded":
         """With its points, checked. They are kept for a while, so that their digest can stand for them."""
@@ -107,18 +116,18 @@ class Recorded(Part):
                 raise InputError("recorded_lengths", field=name, name=name, x=len(self.x), other=len(column))
         if max(map(abs, self.start)) > FARTHEST:
             raise InputError("field_less_than_equal", name="start", limit=FARTHEST)
-        keep(("recorded", self.digest()), self, 3 * _FLOAT_BYTES * len(self.x))
+        keep(("recorded", self.digest), self, 3 * (_FLOAT_BYTES + 8) * len(self.x))
         return self
 
 
-class Run(Part):
+class Run(Checked):
     """A built-in optimizer or a typed rule, and its settings; or a recorded run."""
 
-    optimizer: Label | None = None
+    optimizer: ShortText | None = None
     rule: Text | None = None
     recorded: Recorded | None = None
     params: dict[Name, float] = {}
-    label: Label | None = None
+    label: ShortText | None = None
     start: Place | None = None
     schedule: Text | None = Field(None, description="A formula in t (from 1) and steps that multiplies lr.")
     clip: float | None = Field(None, gt=0, description="Caps the gradient's norm.")
@@ -133,17 +142,17 @@ class Run(Part):
         return self.rule if self.rule is not None else OPTIMIZERS[str(self.optimizer)].rule
 
 
-class Data(Part):
+class Data(Checked):
     """Two columns, a built-in set, or the digest of columns that were sent before."""
 
-    x: Column | None = None
-    y: Column | None = None
-    set: Label | None = None
+    x: DataValues | None = None
+    y: DataValues | None = None
+    set: ShortText | None = None
     rows: int | None = Field(None, ge=2, le=limits.ROWS)
     noise: float | None = Field(None, ge=0, le=1e9)
     seed: Seed | None = None
     sha256: Digest | None = None
-    names: tuple[Label, Label] | None = Field(None, description="What the columns are called.")
+    names: tuple[ShortText, ShortText] | None = Field(None, description="What the columns are called.")
     standardize: bool = Field(False, description="Give x mean 0 and standard deviation 1.")
 
     def resolved(self) -> "Data":
@@ -185,7 +194,7 @@ class Data(Part):
         return datasets.standardized(self.raw) if self.standardize else self.raw
 
 
-class Display(Part):
+class Display(Checked):
     """What a link remembers of the page. Nothing here changes a number."""
 
     step: int | None = Field(None, ge=0, le=limits.STEPS, description="The paused playhead. Without it, it plays.")
@@ -199,7 +208,7 @@ class Display(Part):
     direction: float = Field(0.0, ge=-360, le=360, description="The inspector's direction v, in degrees.")
     map: Literal["basins", "sweep"] | None = None
     versus: RunIndex | None = Field(None, description="The run whose basins are shown beside the selected one's.")
-    sweep: tuple[Label, ...] = Field((), max_length=2, description="The swept hyperparameters.")
+    sweep: tuple[ShortText, ...] = Field((), max_length=2, description="The swept hyperparameters.")
     shade: Literal["steps", "loss"] = "steps"
     chart: Literal["loss", "both"] = "loss"
     epochs: bool = False
@@ -207,5 +216,5 @@ class Display(Part):
     revealed: bool = Field(False, description="The lesson's answer is shown.")
     embed: bool = False
     present: bool = False
-    lesson: Label | None = None
+    lesson: ShortText | None = None
     page: int = Field(1, ge=1, le=99, description="The step of the lesson.")

@@ -8,6 +8,7 @@ from saddlescope.optimize.hyperparameters import Hyperparameter, hyperparameters
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.recurrence import Method, recurrence_of
 from saddlescope.optimize.rules import read_rule, read_schedule
+from saddlescope.optimize.slips import slip
 from saddlescope.scene.parts import Fixed, Run
 from saddlescope.scene.source import Source
 
@@ -32,17 +33,23 @@ def _optimizer_name(said: str) -> str:
     return name
 
 
-def _check_names(run: Run) -> None:
-    """The given parameters must be the rule's, and a typed rule has no defaults."""
+def _check_names(run: Run, forgiving: bool) -> None:
+    """The given parameters must be the rule's, and a typed rule has no defaults. A likely slip never gets one."""
     rule = read_rule(run.text)
+    missing = [name for name in rule.parameters if name not in run.params and run.rule is not None]
+    for name in missing:
+        if error := slip(name, rule):
+            with blame("rule"):
+                raise error
+    if forgiving:
+        return
     for given in run.params:
-        if given not in rule.parameters:
+        if given not in rule.parameters and not (given == "steps" and rule.reads_steps):  # format 1 gave it a value
             with blame(f"params.{given[:40]}"):
                 if any(line.name == given for line in rule.lines):
                     raise InputError("assigned_name", name=given[:40])
                 raise unknown("unknown_parameter", given, rule.parameters)
-    missing = rule.parameters.keys() - run.params.keys()
-    if missing and run.rule is not None:
+    if missing:
         first = min(missing, key=rule.parameters.__getitem__)
         raise InputError("missing_parameter", field="rule", position=rule.parameters[first], name=first[:40])
 
@@ -87,8 +94,7 @@ def resolve_run(
         run = run.replaced(optimizer=_optimizer_name(run.optimizer))
     with blame("rule"):
         read_rule(run.text)
-    if not forgiving:
-        _check_names(run)
+    _check_names(run, forgiving)
     params = _params(run, rates, suggest_rates)
     if run.schedule is not None:
         with blame("schedule"):

@@ -72,9 +72,7 @@ class Scene(Spec):
 
     def _runner(self, run: Run, surface: FormulaSurface) -> RuleRunner | RecordedRunner:
         if recorded := run.recorded:
-            return RecordedRunner(
-                surface=surface, points=recorded.points(), loss=recorded.losses(), sha256=recorded.digest()
-            )
+            return RecordedRunner(surface=surface, points=recorded.points, loss=recorded.losses, sha256=recorded.digest)
         rows = len(surface.rows) if surface.rows else 0
         return RuleRunner(
             surface=surface,

@@ -82,13 +82,16 @@ def _with_model(source: Source, said: Data) -> Source:
     return replace(source, data=data, model=model, loss=loss)
 
 
-def _likely_axes(source: Source, dimension: int | None) -> tuple[str, ...]:
+def _likely_axes(source: Source, dimension: int | None, *, on_a_line: bool) -> tuple[str, ...]:
+    """A recorded run that is `on_a_line` makes a formula of x alone a curve."""
     letters = (*source.columns, *_MODEL_LETTERS) if source.data else ()
     with blame(source.field):
         draft = read_formula(source.text, letters, tuple(source.constants))
         has_a_word = any(len(name) > 3 and name not in GREEK and name.isalpha() for name in draft.names)
         if source.f and has_a_word and re.fullmatch(r"[\w\s'-]{3,}", source.f):
             raise unknown("unknown_surface", source.f.strip(), gallery.GALLERY, 0)
+    if on_a_line and len(draft.names.keys() - source.constants.keys()) == 1:
+        dimension = dimension or 1
     return default_axes(draft, {*source.columns, *source.constants}, dimension, of_data=bool(source.data))
 
 
@@ -123,7 +126,8 @@ def resolve_source(spec: Spec, forgiving: bool) -> Source:
     elif entry := source.entry:
         source = replace(source, f=entry.name)
     if not source.axes:
+        recorded = [len(run.recorded.start) for run in spec.runs or () if run.recorded]
         dimension = len(spec.start) or len(spec.view) // 2 or None
-        source = replace(source, axes=_likely_axes(source, dimension))
+        source = replace(source, axes=_likely_axes(source, dimension, on_a_line=1 in recorded))
     check_axes(source.axes, {*source.columns, *source.constants})
     return replace(source, constants=_constants(source, forgiving))

@@ -6,14 +6,14 @@ from pydantic import Field, model_validator
 
 from saddlescope import limits
 from saddlescope.optimize.trajectory import FARTHEST
-from saddlescope.scene.parts import Coordinate, Data, Display, Name, Part, Run, Seed, Text
+from saddlescope.scene.parts import Checked, Coordinate, Data, Display, Name, Run, Seed, Text
 from saddlescope.surfaces.losses import LossName
 from saddlescope.text import Language
 
 Edge = Annotated[float, Field(ge=-10 * FARTHEST, le=10 * FARTHEST)]
 
 
-class Spec(Part):
+class Spec(Checked):
     """Only `f` or `data` is needed. Reading one checks types and limits, and computes nothing."""
 
     v: Literal[1] = Field(1, description="The format of scene files.")

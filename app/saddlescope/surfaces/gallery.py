@@ -31,7 +31,7 @@ OPENING = "hills"
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"[\s_'’-]", "", name).lower()
+    return re.sub(r"[\s_'’.–—-]|\bfunction\b", "", name.lower())
 
 
 _BY_LETTERS = {_letters(name): entry for name, entry in GALLERY.items()}

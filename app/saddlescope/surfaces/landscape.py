@@ -12,6 +12,8 @@ from saddlescope.formula.graph import NODE_BYTES, ZERO, Node, named, walk, where
 from saddlescope.formula.linear import Vector
 from saddlescope.native.lowering import instructions
 
+JUMPING = ("sign", "where", "lt", "le", "eq")
+
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
@@ -44,7 +46,14 @@ class Landscape:
 
     @cached_property
     def may_kink(self) -> bool:
-        return any(node.op in ("abs", "relu", "min", "max", "sqrt", "pow") for node in walk([self.loss]))
+        return (
+            any(node.op in ("abs", "relu", "min", "max", "sqrt", "pow", "odd_power") for node in walk([self.loss]))
+            or self.may_jump
+        )
+
+    @cached_property
+    def may_jump(self) -> bool:
+        return any(node.op in JUMPING for node in walk([self.loss]))
 
     @cached_property
     def cost(self) -> int:

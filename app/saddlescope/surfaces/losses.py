@@ -8,6 +8,7 @@ from saddlescope.formula.derivatives import differentiate
 from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, substitute, walk
 from saddlescope.formula.reader import Formula, read_formula
 from saddlescope.formula.rows import INPUT, ROW_COUNT, TARGET
+from saddlescope.surfaces.landscape import JUMPING
 
 LossName = Literal["mse", "half_mse", "sse", "mae", "huber", "cross_entropy"]
 INPUT_NAMES = ("x", "x1")
@@ -57,7 +58,7 @@ def row_loss(model: Node, loss: LossName) -> Node:
 def is_convex(model: Node, axes: tuple[str, ...]) -> bool:
     """A model that is linear in its parameters makes every one of the losses convex."""
     slopes = [differentiate([model], named(axis))[0] for axis in axes]
-    steps = [node for node in walk([model]) if node.op == "sign"]
+    steps = [node for node in walk([model]) if node.op in JUMPING]
     return set(axes).isdisjoint(names_in(slopes + steps))
 
 

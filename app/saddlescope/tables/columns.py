@@ -1,5 +1,6 @@
 """The numeric columns of a user's table, and a note on everything that was left out."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -57,8 +58,18 @@ def _numeric_columns(rows: Sequence[Row]) -> list[int]:
     return columns
 
 
+def _numbers_its_columns(rows: Sequence[Row]) -> bool:
+    """As pandas heads columns without names: 0, 1, … after a blank, or above numbers that all have a decimal point."""
+    top, *below = rows[:_SAMPLE]
+    indexed = top[0] == ""
+    counts = list(top[indexed:]) == [str(i) for i in range(len(top) - indexed)] and len(top) > 1
+    return counts and bool(below) and (indexed or all(re.search("[.e]", str(cell)) for row in below for cell in row))
+
+
 def _header(rows: Sequence[Row], columns: list[int]) -> int | None:
     """The fullest row of words before the numbers begin. A title above it has fewer cells."""
+    if _numbers_its_columns(rows):
+        return 0
     candidates: list[tuple[int, int, int]] = []
     numeric = 0
     for i, row in enumerate(rows[:HEADROOM]):
@@ -120,6 +131,8 @@ def read_columns(content: bytes, decimal: Mark | None, *, with_labels: bool) -> 
     header = _header(rows, columns)
     first = 0 if header is None else header + 1
     titles = () if header is None else rows[header]
+    if titles and titles[0] in ("#", "%") and len(titles) > len(rows[-1]):  # a header in a comment, as numpy writes it
+        titles = titles[1:]
     names = {
         c: _shown(title)
         if (title := _cell(titles, c)) not in (None, "")

@@ -3,13 +3,14 @@
 import re
 from typing import Literal
 
-Meaning = Literal["run", "step", "loss", "gradient"]
+Meaning = Literal["run", "step", "loss", "other"]
 
 _SPELLINGS: dict[Meaning, str] = {
     "run": r"run(id|name)?|optimi[sz]er|method|algorithm|label|优化器|方法|算法|轨迹",
-    "step": r"(global)?steps?|it|iters?|iterations?|epochs?|步|步数|迭代(次数)?|轮次?",
-    "loss": r"(train(ing)?)?loss|l|j|f|fx|fxy|fun|fval|cost|objective|损失(值|函数)?",
-    "gradient": r"g(rad(ient)?)?norm|梯度范数",
+    "step": r"(global)?steps?|n?it|n?iters?|iterations?|epochs?|步|步数|迭代(次数)?|轮次?",
+    "loss": r"(train(ing)?)?loss|l|j|f|fx|fxy|func?|fval|cost|objective|损失(值|函数)?",
+    "other": r"g(rad(ient)?)?norm|lr|learningrate|stepsize|(wall)?time|elapsed|seconds|n?fev|"
+    r"(val|test)loss|(val|test|train)?acc(uracy)?|梯度范数|学习率",
 }
 
 

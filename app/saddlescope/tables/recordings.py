@@ -46,14 +46,16 @@ def _axis_columns(table: Table, axes: Mapping[str, int | None]) -> list[int]:
     def letters(name: str) -> str:
         return re.sub(r"[\W_]", "", name).lower()
 
-    names = [letters(column.name) for column in table.columns]
-    known = [
-        names.index(letters(axis)) if chosen is None and letters(axis) in names else chosen
-        for axis, chosen in axes.items()
-    ]
+    names = [column.name for column in table.columns]
+    known = [names.index(axis) if chosen is None and axis in names else chosen for axis, chosen in axes.items()]
+    for place, axis in enumerate(axes):
+        alike = [i for i, name in enumerate(names) if letters(name) == letters(axis) and i not in known]
+        if known[place] is None and alike:
+            known[place] = alike[0]
     spare = [i for i, column in enumerate(table.columns) if i not in known and not meaning(column.name)]
     if len(spare) > known.count(None) and _counts_rows(table.columns[spare[0]].values):
         del spare[0]  # row numbers
+    spare.sort(key=lambda i: not re.search(r"\d\W?$", names[i]))  # w1 and w2 before any other column
     if len(spare) < known.count(None) or any(i is not None and i >= len(names) for i in known):
         raise InputError("too_few_columns", wanted=len(axes))
     return [spare.pop(0) if i is None else i for i in known]

@@ -62,11 +62,20 @@ export function reframed(version, change) {
 /** Another surface of two parameters, for the same runs. @param {Version} version @param {Spec} source @returns {Spec} */
 export function onSurface(version, source) {
   const spec = reframed(version, { f: null, data: null, model: null, loss: null, steps: null, ...source });
-  return { ...spec, runs: spec.runs?.filter(({ recorded }) => !recorded || recorded.y) };
+  const planar = spec.runs?.filter(({ recorded }) => !recorded || recorded.y);
+  // A recorded run's own losses were those of the old surface. Its digest is kept by its x, so that is copied.
+  return {
+    ...spec,
+    runs: planar?.map((run) =>
+      run.recorded?.loss
+        ? { ...run, recorded: { ...run.recorded, x: run.recorded.x?.slice() ?? null, loss: null } }
+        : run,
+    ),
+  };
 }
 
 /** Whether at least half of the old text is still at the two ends of the new one. @param {string} old @param {string} text */
-function resembles(old, text) {
+export function resembles(old, text) {
   const shortest = Math.min(old.length, text.length);
   let [head, tail] = [0, 0];
   while (head < shortest && old[head] === text[head]) head++;

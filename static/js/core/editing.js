@@ -5,7 +5,7 @@ import { problemOf } from "./server.js";
 import { set, state } from "./store.js";
 import { enqueue, inTurn } from "./turns.js";
 import { finishTyping } from "./typing.js";
-import { accept, current, resolved, travel } from "./versions.js";
+import { accept, current, currentVisit, resolved, travel } from "./versions.js";
 
 /** Edits of one name that follow within this long, with no press of the pointer between, are one step of undo. */
 const GESTURE_PATIENCE = 1200;
@@ -25,7 +25,7 @@ function gestureFor(name) {
 }
 
 /** @param {Scene} scene */
-const shapeOf = ({ axes, data }) => `${axes.length} ${Boolean(data)}`;
+const shapeOf = ({ axes, data }) => `${currentVisit()} ${axes.length} ${Boolean(data)}`;
 
 /**
  * For a change that can't be wrong, such as a drag's. It is shown at once, even while earlier ones wait for the server.

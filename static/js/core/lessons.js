@@ -1,9 +1,11 @@
 // A lesson's pages, and whether its words are still about the scene.
 
+import { attempt } from "./editing.js";
 import { currentLesson } from "./picture.js";
+import { currentStep, inExercise, reveal, seek } from "./playback.js";
 import { keyOf } from "./server.js";
 import { state } from "./store.js";
-import { openLesson } from "./visits.js";
+import { attemptVisit, enterLesson } from "./visits.js";
 
 /** The page before or after this one, across lessons. @param {number} way */
 export function neighbour(way) {
@@ -14,10 +16,22 @@ export function neighbour(way) {
 }
 
 /** @param {number} way */
-export function turnPage(way) {
+async function enterNeighbour(way) {
   const next = neighbour(way);
-  if (next) openLesson(next.name, next.page);
+  if (next) await enterLesson(next.name, next.page);
 }
+
+/** @param {number} way */
+export const turnPage = (way) => attemptVisit(() => enterNeighbour(way));
+
+/** A clicker goes through a lesson, answer by answer; without one, through the steps. @param {number} way */
+export const advance = (way) =>
+  (state.show.lesson === null ? attempt : attemptVisit)(async () => {
+    const { lesson, revealed } = state.show;
+    if (way > 0 && (inExercise() || (lesson !== null && !revealed))) reveal();
+    else if (lesson !== null) await enterNeighbour(way);
+    else seek(currentStep() + way);
+  });
 
 /** All that a lesson's numbers can depend on. @param {Scene | Api.Scene} scene */
 function numbersOf({ f, axes, constants, view, start, steps, seed, data, model, loss, shuffle, runs }) {

@@ -1,7 +1,7 @@
 // What the picture is of, and its layers. The server describes them, and the page only puts them in order.
 
 import { currentStep, inExercise, playhead } from "./playback.js";
-import { finalStep, hasRule, placeOf, positionAt, trailOf, trails } from "./runs.js";
+import { hasRule, placeOf, positionAt, trailOf, trails } from "./runs.js";
 import { state } from "./store.js";
 import { sideOf } from "./view.js";
 
@@ -25,10 +25,7 @@ export function mappedRuns() {
 
 /** The update that led to the playhead, or 0 if the selected run made none. */
 export function focusedStep() {
-  const trail = hasRule(state.show.focus) && trailOf(state.show.focus);
-  if (!trail) return 0;
-  const made = trail.verdict ? finalStep(trail.samples) : Infinity; // a hidden end is not known
-  return Math.min(Math.max(1, currentStep()), made, state.scene.steps);
+  return Math.min(Math.max(1, currentStep()), trailOf(state.show.focus)?.last_update ?? 0, state.scene.steps);
 }
 
 /** The point that the inspector explains. */

@@ -6,7 +6,7 @@ import { set, show, state } from "./store.js";
 const SECONDS = 8;
 let frame = 0;
 
-/** The server sends nothing that an exercise hides. The page only has to hold the playhead, and offer the answer. */
+/** The server leaves out what an exercise hides. The page holds the playhead, asks for no map, and offers the answer. */
 export const inExercise = () => state.show.exercise;
 
 export const lastStep = () => (inExercise() ? (state.show.step ?? 0) : duration(state.scene));

@@ -25,6 +25,8 @@ export const current = () => accepted;
 /** @returns {Memory} */
 export const memory = () => ({ ...accepted, show: state.show, visit });
 
+export const currentVisit = () => visit;
+
 export const newRunId = () => ++lastRunId;
 
 /** Have the server check a spec and fill in the rest. It throws a Refusal if it can't. @param {Spec} spec @returns {Promise<Version>} */
@@ -45,15 +47,21 @@ export async function resolved(spec) {
 /** Results for a scene in which this differs would be wrong, and not only late. @param {Scene} scene */
 const surfaceOf = ({ f, axes, model, loss, data }) => keyOf([f, axes, model, loss, data?.standardize]);
 
-/** What was shown of one scene, for the next: the same runs, and the end if it was at the end. @param {Scene} old @param {Scene} scene */
-function carriedShow(old, scene) {
-  const { focus, versus, step, at, exercise } = state.show;
+/** The runs that were selected in one scene, in the next. @param {Scene} old @param {Scene} scene */
+function carriedRuns(old, scene) {
+  const { focus, versus } = state.show;
   const indexNow = (/** @type {number} */ index) => scene.runs.findIndex(({ $id }) => $id === old.runs[index]?.$id);
-  const atEnd = step !== null && !exercise && step >= duration(old);
   return {
     focus: Math.max(0, indexNow(focus)),
     versus: versus === null || indexNow(versus) < 0 ? null : indexNow(versus),
-    step: atEnd ? duration(scene) : step,
+  };
+}
+
+/** The playhead and the selected point of one scene, in the next. The end stays the end. @param {Scene} old @param {Show} shown @param {Scene} scene */
+export function carriedPlaces(old, { step, at, exercise }, scene) {
+  const atEnd = step !== null && !exercise && step >= duration(old);
+  return {
+    step: atEnd ? duration(scene) : step && Math.min(step, duration(scene)),
     at: surfaceOf(old) === surfaceOf(scene) ? at : null,
   };
 }
@@ -68,14 +76,21 @@ const fittedShow = (shown, scene) => ({
   tab: shown.tab === "fit" && !scene.data ? "points" : shown.tab,
 });
 
+/** A refused text belongs to the visit that is over. Any other was typed since, and has its turn to come. */
+const unrefusedDrafts = () =>
+  Object.fromEntries(Object.entries(state.drafts).filter(([, { over }]) => over === undefined));
+
 /** @param {Version} version @param {Show} [shown] for another visit: all that is shown */
 function enter({ scene, info }, shown) {
   const old = accepted?.scene;
   accepted = { scene, info };
   if (shown || surfaceOf(old) !== surfaceOf(scene)) set({ era: state.era + 1 });
-  if (shown) set({ cursor: null, playing: false, expanded: null, plotted: [], drafts: {} });
+  if (shown) set({ cursor: null, playing: false, expanded: null, plotted: [], drafts: unrefusedDrafts() });
   set({ scene: previewed(scene), info, canUndo: past.length > 0, canRedo: future.length > 0 });
-  const fitted = fittedShow(shown ?? { ...state.show, ...carriedShow(old, scene) }, scene);
+  const fitted = fittedShow(
+    shown ?? { ...state.show, ...carriedRuns(old, scene), ...carriedPlaces(old, state.show, scene) },
+    scene,
+  );
   if (keyOf(fitted) !== keyOf(state.show)) show(fitted);
 }
 
@@ -116,7 +131,6 @@ export function travel(way) {
   to.push(memory());
   const shown = target.visit === visit ? undefined : { ...target.show, ...windowModes() };
   [visit, lastGesture] = [target.visit, null];
-  set({ drafts: {} });
   enter(target, shown);
 }
 

@@ -16,6 +16,8 @@ const KEPT_ENTRIES = 50;
 const left = new Map();
 /** The entry that the scene belongs to. The browser may already be at another. */
 let entry = 0;
+/** The visits that have been asked for, and are not over. */
+let awaited = 0;
 
 /** @param {Partial<Show>} [shown] */
 export const wholeScene = (shown) => ({ ...state.scene, lang: state.lang, show: { ...state.show, ...shown } });
@@ -26,10 +28,36 @@ export async function linkOf(shown) {
   return new URL((await ask("link", wholeScene(shown?.()))).link, location.href).href;
 }
 
-/** @param {"pushState" | "replaceState"} way */
-function beginEntry(way) {
+function beginEntry() {
   entry = Math.random(); // unlike a count, it can't meet an entry from before a reload
-  history[way]({ entry }, "");
+  history.replaceState({ entry }, "");
+}
+
+function reserveEntry() {
+  if (!history.state?.reserved) history.pushState({ entry: history.state?.entry, reserved: true }, "");
+}
+
+/**
+ * An attempt that may open another scene. Its entry is made at once, so that Back before the reply only calls it off.
+ * @param {() => Promise<unknown>} action
+ */
+export async function attemptVisit(action) {
+  reserveEntry();
+  awaited++;
+  return attempt(async () => {
+    try {
+      await action();
+    } finally {
+      if (--awaited === 0 && history.state?.reserved) history.go(-1);
+    }
+  });
+}
+
+function showAddress() {
+  const { link, failures } = state;
+  // A link that no longer holds the scene must not stay in the address bar.
+  if ((link || failures.link) && history.state?.entry === entry)
+    history.replaceState(history.state, "", link?.link ?? location.pathname);
 }
 
 function leaveEntry() {
@@ -41,9 +69,11 @@ function leaveEntry() {
 function visit(version, shown, isNew) {
   const placeOf = (/** @type {Scene} */ scene, /** @type {Show} */ { lesson, page }) =>
     keyOf([{ ...scene, runs: scene.runs.map((run) => ({ ...run, $id: 0 })) }, lesson, page]);
+  if (isNew && !history.state?.reserved) return; // the user has gone back meanwhile
   if (isNew && placeOf(version.scene, shown) !== placeOf(current().scene, state.show)) {
     leaveEntry();
-    beginEntry("pushState");
+    beginEntry();
+    if (awaited > 1) reserveEntry();
   }
   arrive(version, shown);
   playOrHold();
@@ -65,21 +95,23 @@ async function openAddress() {
   }
 }
 
+/** In a turn that has begun. @param {string} lesson @param {number} page */
+export async function enterLesson(lesson, page) {
+  const reply = await ask("lesson", { lesson, page });
+  await open(reply.scene, windowModes(), true);
+  set({ lesson: { ...reply, asked: { ...state.scene, lesson, page } } }); // or the card would blink
+}
+
 /** @param {string} lesson @param {number} page */
-export const openLesson = (lesson, page) =>
-  attempt(async () => {
-    const reply = await ask("lesson", { lesson, page });
-    await open(reply.scene, windowModes(), true);
-    set({ lesson: { ...reply, asked: { ...state.scene, lesson, page } } }); // or the card would blink
-  });
+export const openLesson = (lesson, page) => attemptVisit(() => enterLesson(lesson, page));
 
 /** The server reads the file, so that a fault in it is named. @param {Blob} file */
 export const openSceneFile = (file) =>
-  attempt(async () => open(await ask("complete", new Blob([await file.text()])), {}, true));
+  attemptVisit(async () => open(await ask("complete", new Blob([await file.text()])), {}, true));
 
 /** Another surface, for the same runs. @param {Spec} source */
 export const choose = (source) =>
-  attempt(async () => {
+  attemptVisit(async () => {
     const version = await resolved({ ...current().scene, ...onSurface(current(), source) });
     const { step, at, lesson, page, exercise, revealed } = setup.show;
     const tab = source.data && !state.show.map ? "fit" : state.show.tab;
@@ -88,10 +120,10 @@ export const choose = (source) =>
 
 /** After Back or Forward, or a change of the address's fragment. */
 async function followBrowser() {
-  if (history.state?.entry === entry) return;
+  if (history.state?.entry === entry) return showAddress();
   leaveEntry();
   if (history.state?.entry) entry = history.state.entry;
-  else beginEntry("replaceState");
+  else beginEntry();
   const known = left.get(entry);
   if (known) visit(known, { ...known.show, ...windowModes() }, false);
   else await openAddress();
@@ -99,7 +131,7 @@ async function followBrowser() {
 
 /** Open the scene of the address, and from then on keep the two the same. */
 export async function startVisits() {
-  beginEntry("replaceState");
+  beginEntry();
   if (!(await attempt(openAddress))) {
     const { notices } = state;
     visit(await resolved({ f: setup.opening }), setup.show, false);
@@ -108,10 +140,5 @@ export async function startVisits() {
   addEventListener("popstate", () => attempt(followBrowser));
   addEventListener("beforeunload", (event) => state.failures.link && event.preventDefault());
   query("link", "link", wholeScene, { delay: 200, patience: 2000 });
-  effect(() => {
-    const { link, failures } = state;
-    // A link that no longer holds the scene must not stay in the address bar.
-    if ((link || failures.link) && history.state?.entry === entry)
-      history.replaceState(history.state, "", link?.link ?? location.pathname);
-  });
+  effect(showAddress);
 }

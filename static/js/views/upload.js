@@ -13,6 +13,7 @@ import { h } from "./dom.js";
 
 /** What the dialog was opened for. A dropped file's headings decide for themselves. @type {"data" | "runs" | null} */
 let purpose = null;
+let sending = false;
 
 /** @param {typeof purpose} wanted */
 export function openUpload(wanted) {
@@ -87,9 +88,13 @@ const noteList = (notes) =>
     notes.map((note) => h("li.note", null, note)),
   );
 
-/** The dialog would hide why a table was refused, so the reason moves into it. @param {Promise<boolean>} change */
+/** The dialog would hide why a table was refused, so the reason moves into it. @param {() => Promise<boolean>} change */
 async function closeIfDone(change) {
-  if (await change) return set({ dialog: null });
+  if (sending) return; // a double click
+  sending = true;
+  const done = await change();
+  sending = false;
+  if (done) return set({ dialog: null });
   const problem = { code: "refused", message: state.notices.join(" ") };
   set({ notices: [], upload: state.upload && { ...state.upload, problem } });
 }
@@ -104,7 +109,7 @@ function asData(upload, read) {
   const loss = y.every((value) => value === 0 || value === 1) ? "cross_entropy" : null;
   const chooser = (/** @type {"x" | "y"} */ key) =>
     columnChooser(read, key, upload[key], (column) => set({ upload: { ...upload, [key]: column } }));
-  const use = () => closeIfDone(choose({ data: { x, y, names: [xs.name, ys.name] }, loss }));
+  const use = () => closeIfDone(() => choose({ data: { x, y, names: [xs.name, ys.name] }, loss }));
   return [
     row(t("input_column"), chooser("x"), h("span.name", null, t("target_column")), chooser("y")),
     firstRows(read),
@@ -131,7 +136,7 @@ function addRecordings(recordings) {
     ...withRunsAdded(version, runs),
     view: viewHolding(version.scene.view, starts),
   });
-  return closeIfDone(propose(change, rewind));
+  return closeIfDone(() => propose(change, rewind));
 }
 
 /** @param {Upload} upload @param {Api.Table} table */

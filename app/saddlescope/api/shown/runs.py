@@ -26,7 +26,7 @@ from saddlescope.pictures.points import mark
 from saddlescope.pictures.updates import batch_layers, batch_minimum_layers, step_layers, tangent_layers
 from saddlescope.plots.style import ThemeName, run_colors, run_titles
 from saddlescope.scene import Scene
-from saddlescope.scene.parts import Label
+from saddlescope.scene.parts import ShortText
 from saddlescope.text import Message
 
 THIN = 2_400
@@ -81,7 +81,9 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
     layers: list[Layer] = []
     for i, (title, color) in enumerate(zip(run_titles(scene), run_colors(scene), strict=True)):
         with blame(f"runs.{i}"):
-            samples, verdict = curtain.path(*_judged(scene.runners()[i], thin or THIN, around))
+            whole, whole_verdict = _judged(scene.runners()[i], thin or THIN, around)
+        samples, verdict = curtain.path(whole, whole_verdict)
+        made = 0 if scene.runs[i].recorded else int(whole.point_steps[-1])
         panes = tuple(pane for pane, run in enumerate(mapped) if run == i) if mapped else (0,)
         layers.append(
             Trail(
@@ -89,6 +91,7 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
                 run=i,
                 samples=samples,
                 verdict=verdict,
+                last_update=min(made, max(1, curtain.last_step)),
                 legend=title,
                 color=f"run{color}",
                 opacity=_FAINT if annotated and i != inspected else 1.0,
@@ -143,7 +146,7 @@ def series_names(scene: Scene, chosen: tuple[str, ...] = ()) -> list[str]:
 
 @operation("shown/series")
 def shown_series(
-    scene: Scene, *, names: Annotated[tuple[Label, ...], Field(max_length=4)] = (), axis: Literal[0, 1] = 0
+    scene: Scene, *, names: Annotated[tuple[ShortText, ...], Field(max_length=4)] = (), axis: Literal[0, 1] = 0
 ) -> ShownSeries:
     """Variables of the selected run along one axis, against the step."""
     shown, last = series_names(scene, names), Curtain.of(scene).last_step

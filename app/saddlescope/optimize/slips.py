@@ -1,0 +1,49 @@
+"""What the author of a rule is unlikely to have meant."""
+
+import re
+
+from saddlescope.errors import InputError
+from saddlescope.formula.graph import Node, fold
+from saddlescope.formula.parser import closest, function_named
+from saddlescope.optimize.rules import ARITIES_IN_RULES, Rule
+
+_GRADIENT_WORDS = ("gradient", "gradients", "grads", "dw", "dx", "G")
+
+
+def slip(name: str, rule: Rule) -> InputError | None:
+    """Why a name that is never assigned should not be taken for a new parameter, if there is a reason."""
+    position = rule.parameters[name]
+    assigned = {line.name for line in rule.lines}
+    if name == "grad" or name in _GRADIENT_WORDS:
+        return InputError("slip_gradient", position=position, name=name)
+    if function := function_named(name, ARITIES_IN_RULES):
+        return InputError("slip_function", position=position, name=function)
+    if indexed := re.fullmatch(r"(g|theta)_?\d+", name):
+        return InputError("slip_index", position=position, name=indexed[1])
+    words = [word for word in assigned if len(word) > 2 or word.lower() == name.lower()]
+    if not re.fullmatch(r"(beta|eta|zeta|delta)_?\d*", name) and (near := closest(name, words, cutoff=0.79)):
+        return InputError("slip_near", position=position, name=name[:40], near=near)
+    return None
+
+
+def stuck_at_zero(rule: Rule) -> str | None:
+    """State that starts at 0 and is only ever multiplied, as in `lr = lr*0.99`."""
+
+    def stays_zero(name: str) -> bool:
+        def is_zero(node: Node, zeros: list[bool]) -> bool:
+            match node.op:
+                case "name":
+                    return node.name == name
+                case "mul":
+                    return any(zeros)
+                case "add" | "sub" | "neg":
+                    return all(zeros)
+                case "div" | "powi" | "sqrt":
+                    return zeros[0]
+                case "where":
+                    return all(zeros[1:])
+            return False
+
+        return fold([rule.updates[name]], is_zero)[0]
+
+    return next(filter(stays_zero, rule.state), None)

@@ -66,7 +66,7 @@ def test_hard_cases(f):
     assert_points(found, HARD[f], 4)
     assert len(found.curves) == CURVES.get(f, 0)
     assert not len(found.flat)
-    proved = all(test == "hessian" for *_, test in HARD[f]) and f not in CURVES and f != "log(x^2+y^2)"
+    proved = all(test == "hessian" for *_, test in HARD[f]) and f not in CURVES
     assert found.complete == proved == (not len(found.undecided))
 
 

@@ -39,7 +39,7 @@ def test_the_verdict_ignores_scale_and_shift(f, start, lr, steps, verdict, scale
 
 def test_newton_and_weight_decay():
     assert path_of("rosenbrock", [-1.2, 1], "newton", 6).verdict == "minimum"
-    assert "At rest" in path_of("himmelblau", [0, 0], "adamw", 40_000, lr=0.05, weight_decay=1).reason
+    assert path_of("himmelblau", [0, 0], "adamw", 40_000, lr=0.05, weight_decay=1).verdict == "resting"
     assert path_of("x^2-0.01y^2", [1000, 0.1], steps=200, lr=0.1).verdict != "saddle"
 
 

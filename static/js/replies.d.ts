@@ -72,6 +72,7 @@ declare namespace Api {
     eigenvectors: Array<Array<number | null>>;
     kind: "minimum" | "maximum" | "saddle" | "unknown";
     test: "hessian" | "nearby" | "kink";
+    exact: Exact | null;
   }
   interface CriticalSet {
     points: Array<CriticalPoint>;
@@ -79,6 +80,10 @@ declare namespace Api {
     flat: Array<Array<number>>;
     undecided: Array<Array<number>>;
     complete: boolean;
+    outside: Array<CriticalPoint>;
+    everywhere: boolean;
+    reach: number | null;
+    lowest: Lowest | null;
   }
   interface Curve {
     kind: "minimum" | "maximum" | "saddle" | "unknown";
@@ -143,11 +148,17 @@ declare namespace Api {
     hessians: number | null;
     working_rates: Array<number> | null;
     robust: boolean;
+    diverged: boolean;
   }
   interface Evaluations {
     loss: number;
     gradient: number;
     hessian: number;
+  }
+  interface Exact {
+    x: string;
+    y: string | null;
+    loss: string | null;
   }
   interface Explained {
     name: string;
@@ -217,6 +228,12 @@ declare namespace Api {
   interface Link {
     link: string;
   }
+  interface Lowest {
+    x: number;
+    y: number | null;
+    loss: number;
+    bound: number | null;
+  }
   interface Marks {
     name: string;
     color: string;
@@ -279,7 +296,7 @@ declare namespace Api {
     loss: Array<number | null>;
     grad_norm: Array<number | null>;
     loss_steps: Array<number> | null;
-    verdict: "minimum" | "saddle" | "maximum" | "plateau" | "oscillating" | "moving" | "undefined" | "diverged";
+    verdict: "minimum" | "saddle" | "maximum" | "resting" | "plateau" | "oscillating" | "moving" | "undefined" | "diverged";
     reason: string;
     settled_at: number | null;
     lr_limit: number | null;
@@ -489,6 +506,7 @@ declare namespace Api {
     loss: number | null;
     group: number;
     share: number;
+    resting: boolean;
   }
   interface Tint {
     color: string;
@@ -512,10 +530,11 @@ declare namespace Api {
     labelled: boolean;
   }
   interface Verdict {
-    name: "minimum" | "saddle" | "maximum" | "plateau" | "oscillating" | "moving" | "undefined" | "diverged";
+    name: "minimum" | "saddle" | "maximum" | "resting" | "plateau" | "oscillating" | "moving" | "undefined" | "diverged";
     reason: string;
     settled_at: number | null;
     lr_limit: number | null;
+    limit_at: Array<number | null> | null;
   }
   interface Replies {
     "catalog": Catalog;

@@ -6,6 +6,7 @@ import numpy as np
 
 from saddlescope.analysis.maps import escaping
 from saddlescope.analysis.motion import Motion
+from saddlescope.analysis.verdicts import judge
 from saddlescope.arrays import Finite, FiniteFloats, Floats, IntegerRows, Integers
 from saddlescope.critical import boxes as bx
 from saddlescope.critical.local import find_roots, kind_of
@@ -21,7 +22,11 @@ FAILED, UNSETTLED = -1, -2
 NEAR = 0.015
 """A run ends at a target if it ends this near, as a share of the view's side or of the way it came."""
 MOST_TARGETS = 50_000
-_MOST_RINGS = 24
+_MOST_RINGS, _MOST_RESTS = 24, 6
+_CROWD = 0.01
+"""The share of the starts that must end together for a place of rest."""
+_WIDEST_JITTER = 10
+"""As a multiple of `NEAR`."""
 
 
 @dataclass
@@ -33,6 +38,8 @@ class Target:
     group: int
     """Targets on one curve of critical points share this."""
     share: Finite = 0.0
+    resting: bool = False
+    """Runs come to rest there, though it is no critical point."""
 
 
 @dataclass(frozen=True)
@@ -119,9 +126,28 @@ def _label(surface: FormulaSurface, ends: Floats, radii: Floats) -> tuple[list[T
 
 def _jitter(runner: RuleRunner, starts: Floats) -> Floats:
     """How far a few of the runs that ended near nothing swing at their end, along each axis."""
-    some = starts[np.linspace(0, len(starts) - 1, 7, dtype=int)[1:-1]]
+    some = starts[np.linspace(0, len(starts) - 1, 9, dtype=int)[1:-1]]
     motions = [Motion(replace(runner, start=tuple(start)).run(loss_points=2).points) for start in some]
-    return np.asarray(np.median([np.ptp(motion.tail, axis=1) * motion.oscillates() for motion in motions], axis=0))
+    return np.asarray(np.quantile([np.ptp(motion.tail, axis=1) * motion.oscillates() for motion in motions], 0.7, 0))
+
+
+def _add_rests(
+    runner: RuleRunner, starts: Floats, ends: Floats, radii: Floats, targets: list[Target], cells: Integers
+) -> None:
+    """Where many runs end near no critical point, the verdict on one of them says whether they are at rest."""
+    left = np.flatnonzero(cells == UNSETTLED)
+    chosen, which = _distinct(ends[:, left], radii / 4)
+    counts = np.bincount(which)
+    for crowd in np.argsort(-counts, kind="stable")[:_MOST_RESTS]:
+        cell = left[chosen[crowd]]
+        if counts[crowd] < _CROWD * len(cells) or cells[cell] != UNSETTLED:
+            continue
+        one = replace(runner, start=tuple(starts[cell]))
+        trajectory = one.run(loss_points=2)
+        if judge(trajectory, runner.surface, one).name == "resting":
+            near = (abs(ends[:, left].T - ends[:, cell]) <= radii).all(axis=1) & (cells[left] == UNSETTLED)
+            cells[left[near]] = len(targets)
+            targets.append(replace(_target(ends[:, cell], "unknown", trajectory.loss[-1], len(targets)), resting=True))
 
 
 def map_basins(runner: RuleRunner, view: View, side: int, *, shrunk: bool) -> Basins:
@@ -137,13 +163,15 @@ def map_basins(runner: RuleRunner, view: View, side: int, *, shrunk: bool) -> Ba
         ends.points[:, ends.failed] = starts[0, :, None]
     targets, cells = _label(surface, ends.points, radii)
     unsettled_cells = np.flatnonzero((cells == UNSETTLED) & ~ends.failed)
-    if (runner.batch or runner.noise) and len(unsettled_cells) > 0.05 * len(cells):
-        jitter = np.minimum(_jitter(runner, starts[unsettled_cells]), 3 * radii)
+    if len(unsettled_cells) > 0.05 * len(cells):
+        jitter = np.minimum(_jitter(runner, starts[unsettled_cells]), _WIDEST_JITTER * radii)
         if (jitter > radii).any():
             targets, cells = _label(surface, ends.points, np.maximum(radii, jitter))
     if len(unsettled_cells):
         cells[escaping(runner, starts.T, {}, ends, cells == UNSETTLED)] = FAILED
     cells[ends.failed] = FAILED
+    if (cells == UNSETTLED).mean() >= _CROWD:
+        _add_rests(runner, starts, ends.points, radii, targets, cells)
     unsettled, failed, *shares = (np.bincount(cells + 2, minlength=len(targets) + 2) / len(cells)).tolist()
     for target, share in zip(targets, shares, strict=True):
         target.share = share

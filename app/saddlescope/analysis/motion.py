@@ -55,6 +55,24 @@ class Motion:
         earlier, later = np.diff(np.log(peaks))
         return float(np.exp(later / gap)) if later > 1e-3 and earlier > 0 and later > 0.85 * earlier else 0.0
 
+    def swell(self) -> float:
+        """The factor by which its swings grow in a step, if each quarter's are clearly the widest yet. Else 0."""
+        quarter = self.points.shape[1] // 4
+        if quarter < 4:
+            return 0.0
+        spans = [length(np.ptp(part, axis=1)) for part in np.split(self.points[:, -3 * quarter :], 3, axis=1)]
+        grows = spans[2] > 1.1 * spans[1] > 1.1**2 * spans[0] > 0
+        return float((spans[2] / spans[0]) ** (0.5 / quarter)) if grows else 0.0
+
+    def travel_left(self) -> float:
+        """How far it would still go if its steps went on shrinking as they have in its last quarter."""
+        steps = lengths(np.diff(self.tail))
+        if not len(steps) or not steps[-2:].any():
+            return 0.0 if len(steps) else np.inf
+        half = max(1, len(steps) // 2)
+        earlier, later = steps[:half].sum(), steps[-half:].sum()
+        return float(later**2 / (earlier - later)) if later < 0.5 * earlier else np.inf
+
     def oscillates(self) -> bool:
         """Whether it keeps turning back, with swings that hardly shrink."""
         moves = np.diff(self.tail)

@@ -5,6 +5,7 @@ import numpy as np
 from saddlescope.analysis.motion import Motion, length, lengths
 from saddlescope.arrays import Floats
 from saddlescope.critical.bounds import UNDERFLOW
+from saddlescope.critical.local import may_have_pole
 from saddlescope.surfaces.objective import Jet, Objective
 
 _STALLED = 0.35
@@ -13,6 +14,8 @@ _LOOKS = (3, 6, 12)
 """How many Newton steps away to look for an edge. On an exponential, each is a factor of e."""
 _STEEPER = 30
 """At an edge the slope is this many times what the curvature at the run's end predicts."""
+_STEADY_FALL = 0.05
+"""A run that fell by this share of an edge's depth in its last quarter has not stalled."""
 _FADED = 1e-3
 """Twelve Newton steps down an exponential leave far less than this share of the slope."""
 _SLOPE_LOST = 0.05
@@ -28,19 +31,24 @@ def _directions(here: Jet) -> Floats:
     return np.vstack([ways, -ways])
 
 
-def _above_an_edge(objective: Objective, here: Jet) -> bool:
-    """Whether it is far steeper lower down than the curvature here suggests."""
+def _above_an_edge(objective: Objective, here: Jet, recent_fall: float) -> bool:
+    """Whether it is far steeper lower down than the curvature here suggests. A pole is no edge."""
     directions = _directions(here)
     distances = np.repeat(np.multiply(_LOOKS, here.step[0]), len(directions))
     around = objective.jet(here.point + distances[:, None] * np.tile(directions, (len(_LOOKS), 1)))
     expected = length(here.gradient[0]) + abs(here.eigenvalues).max() * distances
-    return bool(((lengths(around.gradient.T) > _STEEPER * expected) & (around.loss < here.loss)).any())
+    steeper = (lengths(around.gradient.T) > _STEEPER * expected) & (
+        around.loss < here.loss - recent_fall / _STEADY_FALL
+    )
+    beyond = here.point + 1.3 * (around.point[steeper][:4] - here.point)
+    return any(not may_have_pole(objective, here.point[0], place) for place in beyond)
 
 
 def _fades(objective: Objective, here: Jet) -> bool:
     """Whether Newton's method loses the slope without getting nearer to anything."""
     further = objective.newton(here.point, steps=12)
-    return bool(length(further.gradient[0]) < _FADED * length(here.gradient[0]) and further.step[0] > here.step[0] / 10)
+    like_an_exponential = here.step[0] / 10 < further.step[0] < 10 * here.step[0]
+    return bool(length(further.gradient[0]) < _FADED * length(here.gradient[0]) and like_an_exponential)
 
 
 def on_plateau(objective: Objective, motion: Motion, *, stopped: float, has_target: bool, slope_left: float) -> bool:
@@ -52,7 +60,7 @@ def on_plateau(objective: Objective, motion: Motion, *, stopped: float, has_targ
             return motion.last_move <= stopped * motion.span
         if not motion.tail_span < _STALLED * reach < np.inf:
             return False
-        if _above_an_edge(objective, here):
+        if _above_an_edge(objective, here, max(0.0, objective.loss(motion.tail[:, 0]) - here.loss[0])):
             return True
         came_down_or_never_left = slope_left < _SLOPE_LOST or motion.span < reach
         return not has_target and came_down_or_never_left and _fades(objective, here)

@@ -1,5 +1,6 @@
 """One run from one start, under every value of one or two hyperparameters."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ STAY = 0.1
 """A run must hold the goal for this share of its steps, or a chaotic one could pass by chance."""
 GOAL = 1e-3
 """The goal is to stay within this share of the way from the best loss found to the start's."""
+_SAME_GOAL = GOAL / 20
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,13 @@ class Sweep:
 
 def try_settings(runner: RuleRunner, settings: Mapping[str, Floats], goal: float | None) -> Trials:
     """Without a goal, only the final losses mean anything."""
-    count = len(next(iter(settings.values())))
+    count = max(map(len, settings.values()), default=1)
     starts = np.broadcast_to(np.array(runner.start)[:, None], (len(runner.start), count))
     period = 1 << 20 if goal is None else runner.updates_per_epoch
     ends = run_swarm(runner, starts, settings, Watch(goal=goal or 0.0, period=period))
     loss = runner.surface.losses(ends.points.T)
     far = abs(ends.points).max(axis=0) > 3 * abs(starts).max()
-    diverged = ends.failed | escaping(
-        runner, starts, settings, ends, far | (loss > runner.surface.losses(starts.T[:1]))
-    )
+    diverged = ends.failed | escaping(runner, starts, settings, ends, far | (loss > first_loss(runner)))
     arrived = ~diverged & (ends.since <= (1 - STAY) * runner.steps)
     return Trials(
         np.where(diverged, np.nan, loss),
@@ -65,8 +65,12 @@ def try_settings(runner: RuleRunner, settings: Mapping[str, Floats], goal: float
     )
 
 
+def first_loss(runner: RuleRunner) -> float:
+    return runner.surface.loss(np.array(runner.start))
+
+
 def goal_for(runners: Sequence[RuleRunner], trials: Sequence[Trials]) -> float:
-    first = min(float(runner.surface.losses(np.array([runner.start]))[0]) for runner in runners)
+    first = min(map(first_loss, runners))
     best = min(float(np.fmin.reduce(trial.loss, initial=first)) for trial in trials)
     return best + GOAL * (first - best)
 
@@ -82,6 +86,8 @@ def map_settings(runner: RuleRunner, over: list[Range], side: int, *, shrunk: bo
     goal = goal_for([runner], [try_settings(runner, spread(min(side, 32))[1], None)])
     ticks, settings = spread(side)
     trials = try_settings(runner, settings, goal)
+    if not math.isclose(own := goal_for([runner], [trials]), goal, abs_tol=_SAME_GOAL * abs(first_loss(runner) - goal)):
+        goal, trials = own, try_settings(runner, settings, own)  # the coarse round missed the best cells
     loss, steps = trials.loss.reshape(-1, side), trials.steps.reshape(-1, side)
     diverged = trials.diverged.view(np.int8).reshape(-1, side)
     return Sweep(

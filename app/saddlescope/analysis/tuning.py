@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from saddlescope.analysis.sweeps import Trials, goal_for, try_settings
+from saddlescope.analysis.verdicts import judge
 from saddlescope.arrays import Finite, Floats, rounded
-from saddlescope.errors import InputError
 from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule
@@ -36,6 +36,9 @@ class Entry:
     working_rates: tuple[Finite, Finite] | None = None
     """The unbroken range of learning rates around the chosen one that also reach the goal."""
     robust: bool = False
+    """Whether its neighbours reach the goal too."""
+    diverged: bool = False
+    """Even with its best settings."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def _grid(entrant: Entrant, trials: int) -> _Grid:
     hyperparameters = hyperparameters_of(entrant.runner.rule)
     rate, momentum = with_role(hyperparameters, "rate"), with_role(hyperparameters, "momentum")
     if rate is None:
-        raise InputError("needs_lr", field="runs")
+        return _Grid(np.array([math.nan]), {})  # it takes part as it is
     rows = len(MOMENTA) if momentum and trials >= _FEWEST_RATES * len(MOMENTA) else 1
     rates = np.array([rounded(value, 3) for value in entrant.usual_rate * np.logspace(*DECADES, trials // rows)])
     settings = {rate: np.tile(rates, rows)}
@@ -84,6 +87,9 @@ def _best(index: int, runner: RuleRunner, grid: _Grid, trials: Trials) -> Entry:
     steps, loss = trials.steps, np.where(trials.diverged, np.inf, trials.loss)
     best = int(np.lexsort((loss, worst_nearby(loss), steps, worst_nearby(steps)))[0])
     params = dict(runner.params) | {name: float(values[best]) for name, values in grid.settings.items()}
+    tuned = replace(runner, params=params)
+    if judge(tuned.run(loss_points=2), runner.surface, tuned).name == "diverged":  # as its card will say
+        return Entry(run=index, params=params, loss=math.inf, diverged=True)
     if math.isinf(steps[best]):
         return Entry(run=index, params=params, loss=float(loss[best]))
     row, column = divmod(best, count)
@@ -97,7 +103,7 @@ def _best(index: int, runner: RuleRunner, grid: _Grid, trials: Trials) -> Entry:
         steps=int(steps[best]),
         gradients=evaluations.gradient,
         hessians=evaluations.hessian,
-        working_rates=(float(grid.rates[low]), float(grid.rates[high])),
+        working_rates=(float(grid.rates[low]), float(grid.rates[high])) if grid.settings else None,
         robust=bool(worst_nearby(steps)[best] < np.inf),
     )
 
@@ -112,5 +118,5 @@ def race(entrants: Mapping[int, Entrant], trials: int) -> Race:
         _best(index, runner, grids[index], try_settings(runner, grids[index].settings, goal))
         for index, runner in runners.items()
     ]
-    entries.sort(key=lambda entry: (entry.steps or math.inf, entry.loss))
+    entries.sort(key=lambda entry: (not entry.robust, math.inf if entry.steps is None else entry.steps, entry.loss))
     return Race(goal=goal, trials=trials, steps=max(runner.steps for runner in runners.values()), leaderboard=entries)

@@ -1,36 +1,40 @@
-"""Why a run stopped where it did, with the evidence."""
+"""Why a run stopped where it did, with the evidence: the first of `_CASES` that fits its ending."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
+from saddlescope.analysis.endings import FINDING_ERROR, ROUNDING, Ending, Target
 from saddlescope.analysis.motion import Motion, length, lengths
 from saddlescope.analysis.plateaus import on_plateau
 from saddlescope.arrays import Floats, rounded
-from saddlescope.critical.local import find_roots, kind_of, kinked_minimum
-from saddlescope.critical.results import Kind
-from saddlescope.optimize.trajectory import FARTHEST, Runner, Stability, Status, Trajectory
+from saddlescope.optimize.trajectory import FARTHEST, Runner, Status, Trajectory
 from saddlescope.surfaces.objective import Objective
 from saddlescope.text import Message
 
-Name = Literal["minimum", "saddle", "maximum", "plateau", "oscillating", "moving", "undefined", "diverged"]
+Name = Literal["minimum", "saddle", "maximum", "resting", "plateau", "oscillating", "moving", "undefined", "diverged"]
 
 SETTLED = 1e-3
-"""A run has settled when it stays this near a critical point, as a share of the span that it covered."""
-_FINDING_ERROR = 1e-6
-"""A coordinate below this share of the run's extent is only the error of finding the point."""
-_ROUNDING = 1e-12
-"""Places closer than this share of their distance from the origin can't be told apart."""
-_AT_REST = 1e-10
+"""A run has settled when it stays this near a critical point, as a share of the way that it came."""
+_DETOUR = 3
+"""The way counts as its span, but as no more than this many times the distance from its start to the point."""
+_ON_IT = 1e-5
+"""This share of that tolerance is no gap at all."""
+_CLOSING = 10
+"""A gap will be closed if it is no more than this many times what the last quarter covered."""
+_AT_REST = 1e-6
+"""A run is at rest when the travel that is left to it is below this share of its span."""
+_NO_STEP = 1e-10
 """A step below this share of the span is no step."""
-_RING = 0.01
-"""The radius on which a degenerate point is classed, as a share of the run's scale."""
-_EXTRA_WORK = 3e8
-"""What a verdict may spend on running again."""
-_SAFE_PRODUCT = 0.3
-"""A rate times the largest curvature at which gradient descent is well inside its limit of 2."""
+_SLOPE_STAYS = 0.05
+"""A run that rests with this share of its steepest slope is held by its rule, not by the ground."""
+_JITTER = 1.5
+"""A run jitters around a point that is within this many times the span of its last quarter."""
+_BESIDE, _HEADING = 0.2, 0.1
+"""A sentence names a point within the first share of the span, or one that is neared by the second of the tail."""
 _RUNAWAY = 100
 """Without a look ahead, steps that have grown by this factor count as divergence."""
 _SHOWN_DIGITS = 2
@@ -44,137 +48,185 @@ class Verdict:
     settled_at: int | None = None
     lr_limit: float | None = None
     """The learning rate above which the minimum that it heads for is unstable."""
-
-
-class Target(NamedTuple):
-    """The critical point that a run is at, or heads for."""
-
-    place: Floats
-    kind: Kind
-    curvature: float | None
-    """The largest eigenvalue, at a minimum that has one."""
-
-    def words(self, motion: Motion) -> dict[str, object]:
-        """The values for a sentence that names it."""
-        errors = _FINDING_ERROR * np.ptp(motion.points, axis=1) + _ROUNDING * motion.span
-        place = tuple(0.0 if abs(x) <= error else rounded(x, 4) for x, error in zip(self.place, errors, strict=True))
-        return {"kind": Message(f"kind.{self.kind}"), "place": place}
+    limit_at: tuple[float, ...] | None = None
+    """That minimum."""
 
 
 def _rough(value: float) -> float:
     return rounded(value, _SHOWN_DIGITS)
 
 
-def _target(objective: Objective, point: Floats, scale: float) -> Target | None:
-    """The critical point to which Newton's method leads from `point`."""
-    roots = find_roots(objective, point[None], scale)
-    kind = kind_of(objective, roots, 0, _RING * scale) if roots.converged[0] else None
-    if kind is None:
+def _shown(ending: Ending, place: Floats) -> tuple[float, ...]:
+    """A place without the error of finding it."""
+    extents = np.ptp(ending.motion.points, axis=1)
+    errors = FINDING_ERROR * np.minimum(extents, _DETOUR * length(ending.start - place)) + ROUNDING * length(
+        ending.start
+    )
+    return tuple(0.0 if abs(x) <= error else rounded(x, 4) for x, error in zip(place, errors, strict=True))
+
+
+def _about_target(ending: Ending, key: str, **values: object) -> Message:
+    assert ending.target
+    kind, place = Message(f"kind.{ending.target.kind}"), _shown(ending, ending.target.place)
+    return Message(f"verdict.{key}", kind=kind, place=place, **values)
+
+
+def _verdict(
+    ending: Ending, name: Name, reason: Message, target: Target | None, settled_at: int | None = None
+) -> Verdict:
+    """With the stability limit at `target`, where the rule has one."""
+    if not (ending.stability and target and target.curvature):
+        return Verdict(name, reason, settled_at)
+    return Verdict(name, reason, settled_at, ending.stability.product / target.curvature, _shown(ending, target.place))
+
+
+def _undefined(ending: Ending) -> Verdict | None:
+    if ending.trajectory.status != Status.UNDEFINED:
         return None
-    top = float(roots.at.eigenvalues[0, -1])
-    curved = kind == "minimum" and roots.steady[0, -1] and top > 0
-    return Target(roots.at.point[0], kind, top if curved else None)
+    step = ending.trajectory.last_step
+    return Verdict("undefined", Message("verdict.undefined" if step else "verdict.undefined_start", step=step))
 
 
-def _kink(objective: Objective, motion: Motion, scale: float) -> Target | None:
-    """A minimum without a derivative, among the run's last steps."""
-    centre = motion.tail.min(axis=1) / 2 + motion.tail.max(axis=1) / 2
-    place = kinked_minimum(objective, centre, radius=2 * motion.tail_span + _FINDING_ERROR * scale)
-    return None if place is None else Target(place, "minimum", None)
+def _tolerance(ending: Ending) -> float:
+    way = min(ending.motion.span, _DETOUR * ending.distances[0] or math.inf)
+    return SETTLED * way + ROUNDING * length(ending.end) + 1 / FARTHEST
 
 
-def _lr_limit(stability: Stability | None, target: Target | None) -> float | None:
-    if stability is None or target is None or target.curvature is None:
-        return None
-    return stability.product / target.curvature
+def _on_target(ending: Ending) -> bool:
+    assert ending.target
+    return bool(ending.distances[-1] <= _ON_IT * _tolerance(ending) + ROUNDING * length(ending.target.place))
 
 
-def _downhill_minimum(trajectory: Trajectory, objective: Objective, runner: Runner) -> Target | None:
-    """The minimum that a run would have reached with a safe learning rate."""
-    start = trajectory.points[:, 0]
-    first_step = length(trajectory.points[:, min(1, trajectory.last_step)] - start)
-    scale = min(first_step, 1e3 * length(start)) or 1.0  # the first step may already be huge
-    nearest = _target(objective, start, scale)
-    steepest = float(abs(objective.jet(start).eigenvalues).max())
-    safe = runner.descent(rate=_SAFE_PRODUCT / steepest, steps=1_000) if 0 < steepest < math.inf else None
-    if safe is None or safe.work > _EXTRA_WORK / 10:
-        return nearest
-    return _target(objective, safe.run().points[:, -1], scale) or nearest
-
-
-def _keeps_growing(trajectory: Trajectory, growth: float, runner: Runner | None) -> bool:
-    """A run that leaves a saddle or a plateau grows geometrically too, but only for a while, and downhill."""
-    steps = 10 * trajectory.last_step + 2_000
-    longer = runner.lengthened(steps) if runner else None
-    if longer is None or longer.work > _EXTRA_WORK:
-        moves = lengths(np.diff(trajectory.points))
-        ran_away = moves[-2:].max() > _RUNAWAY * moves[: len(moves) // 4 + 1].max()
-        climbs = trajectory.loss[-1] > trajectory.loss[:-1].max()
-        return bool(ran_away or climbs)
-    ahead = longer.run(loss_points=2)
-    steady = growth**0.9 < Motion(ahead.points).growth() < growth**1.1
-    return ahead.status == Status.DIVERGED or (steady and steps * math.log(growth) > 1)
-
-
-def _diverged(trajectory: Trajectory, objective: Objective, runner: Runner | None, growth: float) -> Verdict:
-    stability = runner.stability if runner else None
-    limit = _lr_limit(stability, _downhill_minimum(trajectory, objective, runner)) if runner and stability else None
-    if stability and limit and stability.rate > limit:
-        key = "diverged_gd" if stability.product == 2 else "diverged_limit"
-        reason = Message(f"verdict.{key}", lr=stability.rate, limit=limit)
-    elif growth:
-        reason = Message("verdict.diverged_growing", factor=growth)
-    elif abs(trajectory.points[:, -1]).max() > FARTHEST or not np.isfinite(objective.loss(trajectory.points[:, -1])):
-        reason = Message("verdict.diverged_overflow", step=trajectory.last_step)
-    else:
-        reason = Message("verdict.diverged_nan", step=trajectory.last_step + 1)
-    return Verdict("diverged", reason, lr_limit=limit)
-
-
-def _settled_at(motion: Motion, target: Target, swinging: bool) -> int | None:
-    """The step from which the run stays at the target, or None if it has not settled there.
-
-    After a long first fall the span is large, and so is the tolerance. So a run must either be on the target,
-    or be within the tolerance and still move fast enough to close the gap.
-    """
-    tolerance = SETTLED * motion.span + _ROUNDING * length(motion.points[:, -1]) + 1 / FARTHEST
-    distances = motion.distances(target.place)
-    gap = distances[-1]
-    on_it = not swinging and gap <= 1e-5 * tolerance + _ROUNDING * length(target.place)
-    leaving = target.kind != "minimum" and gap > distances[-motion.tail.shape[1] : -1].max(initial=-1.0)
-    closing = not leaving and gap <= 10 * motion.tail_span and distances[-3:].max() <= tolerance
-    if not (on_it or closing):
-        return None
-    outside = np.flatnonzero(distances > tolerance)
+def _arrival(ending: Ending) -> int:
+    outside = np.flatnonzero(ending.distances > _tolerance(ending))
     return int(outside[-1]) + 1 if len(outside) else 0
 
 
-def _swinging(motion: Motion, target: Target | None, slope: float) -> Message:
-    if target and target.kind == "minimum":
-        distances = lengths(motion.tail - target.place[:, None])
-        if distances[-1] <= 1.5 * motion.tail_span:
-            return Message("verdict.jitters", size=_rough(distances.max()), **target.words(motion))
-    return Message("verdict.bounces", slope=_rough(slope))
+def _landed(ending: Ending) -> Verdict | None:
+    """An exact line search divides 0 by 0 once it is there."""
+    target = ending.target if ending.update_failed else None
+    if not (target and target.kind != "unknown" and _on_target(ending)):
+        return None
+    reason = _about_target(ending, "landed", step=ending.trajectory.last_step)
+    return _verdict(ending, target.kind, reason, target, _arrival(ending))
 
 
-def _moving(motion: Motion, target: Target | None, slope: float) -> Message:
-    if motion.last_move <= _AT_REST * motion.span and motion.points.shape[1] > 1:
-        return Message("verdict.held", slope=_rough(slope))
-    if target:
+def _keeps_growing(ending: Ending) -> bool:
+    """A run that leaves a saddle or a plateau grows geometrically too, but only for a while, and downhill."""
+    ahead, growth, loss = ending.longer, ending.growth, ending.trajectory.loss
+    if ahead is None:
+        moves = lengths(np.diff(ending.trajectory.points))
+        ran_away = moves[-2:].max() > _RUNAWAY * moves[: len(moves) // 4 + 1].max()
+        return bool(ending.motion.growth() and (ran_away or loss[-1] > loss[:-1].max()))
+    steady = growth**0.9 < Motion(ahead.points).growth() < growth**1.1
+    swells = Motion(ahead.points).swell() and Motion(ahead.points).span > _RUNAWAY**2 * ending.motion.span
+    if not ending.motion.growth():
+        return bool(ending.motion.oscillates() or loss[-1] > loss[0]) and bool(
+            swells or ahead.status == Status.DIVERGED
+        )
+    return ahead.status == Status.DIVERGED or bool(swells) or (steady and ahead.last_step * math.log(growth) > 1)
+
+
+def _diverged(ending: Ending) -> Verdict | None:
+    stopped, last_step = ending.trajectory.status == Status.DIVERGED, ending.trajectory.last_step
+    if not (stopped or (ending.growth and _keeps_growing(ending))):
+        return None
+    stability, rate = ending.stability, ending.runner.rate if ending.runner else None
+    minimum = ending.downhill_minimum if stability else None
+    if rate is not None and rate < 0:
+        reason = Message("verdict.diverged_uphill", lr=rate)
+    elif stability and minimum and minimum.curvature and stability.rate > stability.product / minimum.curvature > 0:
+        key = "verdict.diverged_gd" if stability.product == 2 else "verdict.diverged_limit"
+        limit, place = stability.product / minimum.curvature, _shown(ending, minimum.place)
+        reason = Message(key, lr=stability.rate, limit=limit, place=place)
+    elif not stopped:
+        reason = Message("verdict.diverged_growing", factor=ending.growth)
+    elif ending.update_failed:
+        reason = Message("verdict.diverged_nan", step=last_step + 1)
+    else:
+        reason = Message("verdict.diverged_overflow", step=last_step)
+    return _verdict(ending, "diverged", reason, minimum)
+
+
+def _settled(ending: Ending) -> Verdict | None:
+    """A run must either be on the target, or be within the tolerance and still move fast enough to close the gap."""
+    target, motion = ending.target, ending.motion
+    if not target or target.kind == "unknown" or ending.slipping_off:
+        return None
+    distances = ending.distances
+    leaving = target.kind != "minimum" and distances[-1] > distances[-motion.tail.shape[1] : -1].max(initial=-1.0)
+    closing = distances[-1] <= _CLOSING * motion.tail_span and distances[-3:].max() <= _tolerance(ending)
+    if not ((_on_target(ending) and not ending.swinging) or (closing and not leaving)):
+        return None
+    arrival = _arrival(ending)
+    reason = _about_target(ending, "settled" if arrival > 1 else f"settled_{arrival}", steps=arrival)
+    return _verdict(ending, target.kind, reason, target, arrival)
+
+
+def _oscillating(ending: Ending) -> Verdict | None:
+    if not ending.swinging:
+        return None
+    reason, motion = Message("verdict.bounces", slope=_rough(ending.slope)), ending.motion
+    if ending.target and ending.target.kind == "minimum" and ending.distances[-1] <= _JITTER * motion.tail_span:
+        reason = _about_target(ending, "jitters", size=_rough(ending.distances[-motion.tail.shape[1] :].max()))
+    return _verdict(ending, "oscillating", reason, ending.target)
+
+
+def _at_rest(ending: Ending) -> bool:
+    motion = ending.motion
+    stopped = motion.tail_span <= _NO_STEP * motion.span * motion.tail.shape[1]
+    if motion.points.shape[1] == 1 or not (stopped or motion.travel_left() <= _AT_REST * motion.span):
+        return False
+    # Adam's steps can vanish for a long while after one huge gradient, and then come back.
+    return ending.longer is None or length(ending.longer.points[:, -1] - ending.end) <= SETTLED * motion.span
+
+
+def _resting(ending: Ending) -> Verdict | None:
+    if not _at_rest(ending):
+        return None
+    key = "verdict.at_jump" if ending.at_a_jump else "verdict.held"
+    reason = Message(key, slope=_rough(ending.slope), place=_shown(ending, ending.end))
+    return _verdict(ending, "resting", reason, ending.target)
+
+
+def _held_on_a_slope(ending: Ending) -> Verdict | None:
+    held = ending.motion.span > 0 and (ending.slope_left >= _SLOPE_STAYS or ending.at_a_jump)
+    return _resting(ending) if held else None
+
+
+def _plateau(ending: Ending) -> Verdict | None:
+    has_target, slope = ending.target is not None, ending.slope
+    if not on_plateau(
+        ending.objective, ending.motion, stopped=SETTLED, has_target=has_target, slope_left=ending.slope_left
+    ):
+        return None
+    return Verdict("plateau", Message("verdict.plateau" if slope else "verdict.flat", slope=_rough(slope)))
+
+
+def _moving(ending: Ending) -> Verdict:
+    target, motion, rate = ending.target, ending.motion, ending.runner.rate if ending.runner else None
+    reason = Message("verdict.moving", step=_rough(motion.last_move), slope=_rough(ending.slope))
+    if rate is not None and rate < 0 and ending.trajectory.loss[-1] > ending.trajectory.loss[0]:
+        reason = Message("verdict.uphill", lr=rate)
+    elif target:
         # Newton's method may jump anywhere: name a point only if the run is beside it or heads for it.
-        earlier_gap, gap = lengths(motion.tail[:, [0, -1]] - target.place[:, None])
-        beside = gap < 0.2 * motion.span
-        heading = target.kind == "minimum" and earlier_gap - gap > 0.1 * motion.tail_span
-        if beside or heading:
-            key = "approaching" if target.kind == "minimum" else "passing"
-            return Message(f"verdict.{key}", gap=_rough(gap), **target.words(motion))
-    return Message("verdict.moving", step=_rough(motion.last_move), slope=_rough(slope))
+        earlier_gap, gap = ending.distances[[-motion.tail.shape[1], -1]]
+        heading = target.kind == "minimum" and earlier_gap - gap > _HEADING * motion.tail_span
+        if heading or gap < _BESIDE * motion.span:
+            reason = _about_target(ending, "approaching" if target.kind == "minimum" else "passing", gap=_rough(gap))
+    return _verdict(ending, "moving", reason, target)
 
 
-def _scale(motion: Motion) -> float:
-    """The length by which nearness is judged: the run's span, unless it has hardly moved."""
-    distance = length(motion.points[:, -1])
-    return motion.span if motion.span > _FINDING_ERROR * distance else max(distance, 1.0) / 100
+_CASES: tuple[Callable[[Ending], Verdict | None], ...] = (
+    _undefined,
+    _landed,
+    _diverged,
+    _settled,
+    _oscillating,
+    _held_on_a_slope,
+    _plateau,
+    _resting,
+)
 
 
 def judge(trajectory: Trajectory, objective: Objective, runner: Runner | None = None) -> Verdict:
@@ -183,32 +235,5 @@ def judge(trajectory: Trajectory, objective: Objective, runner: Runner | None = 
     With the `runner` that made it, a doubtful divergence is settled by running longer, and a verdict gets the
     stability limit where the runner knows one.
     """
-    if trajectory.status == Status.UNDEFINED:
-        key = "undefined" if trajectory.last_step else "undefined_start"
-        return Verdict("undefined", Message(f"verdict.{key}", step=trajectory.last_step))
-    if trajectory.status == Status.DIVERGED:
-        return _diverged(trajectory, objective, runner, growth=0.0)
-
-    motion = Motion(trajectory.points)
-    lively = motion.tail_span > SETTLED * motion.span
-    growth = motion.growth() if lively else 0.0
-    if growth and _keeps_growing(trajectory, growth, runner):
-        return _diverged(trajectory, objective, runner, growth)
-
-    swinging, scale = lively and motion.oscillates(), _scale(motion)
-    target = _target(objective, motion.tail.mean(axis=1) if swinging else trajectory.points[:, -1], scale)
-    if target is None and (swinging or not lively):
-        target = _kink(objective, motion, scale)
-    limit = _lr_limit(runner.stability if runner else None, target)
-    if target and target.kind != "unknown" and (arrival := _settled_at(motion, target, swinging)) is not None:
-        key = "settled" if arrival > 1 else f"settled_{arrival}"
-        reason = Message(f"verdict.{key}", steps=arrival, **target.words(motion))
-        return Verdict(target.kind, reason, settled_at=arrival, lr_limit=limit)
-
-    slope = float(trajectory.grad_norm[-1])
-    if swinging:
-        return Verdict("oscillating", _swinging(motion, target, slope), lr_limit=limit)
-    slope_left = slope / (float(trajectory.grad_norm.max()) or 1.0)
-    if on_plateau(objective, motion, stopped=SETTLED, has_target=target is not None, slope_left=slope_left):
-        return Verdict("plateau", Message("verdict.plateau" if slope else "verdict.flat", slope=_rough(slope)))
-    return Verdict("moving", _moving(motion, target, slope), lr_limit=limit)
+    ending = Ending(trajectory, objective, runner, still=SETTLED)
+    return next((verdict for case in _CASES if (verdict := case(ending))), None) or _moving(ending)

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from saddlescope.arrays import Floats
+from saddlescope.arrays import Floats, Mask
+from saddlescope.critical import boxes as bx
 from saddlescope.errors import InputError
-from saddlescope.formula.graph import Node, named, number, substitute, walk
+from saddlescope.formula.graph import Node, named, names_in, number, substitute, walk
 from saddlescope.formula.intervals import Interval
 from saddlescope.formula.rows import COLUMNS
 from saddlescope.formula.simplify import simplify
@@ -40,6 +41,16 @@ class Bounds:
         """The steps in the loss and its gradient. Where one changes, there is a crease."""
         nodes = walk([self.landscape.loss, *self.landscape.gradient])
         return [node for node in nodes if node.op in ("sign", "step", "lt", "le", "eq")]
+
+    @cached_property
+    def jumps(self) -> list[Node]:
+        """The steps in the loss itself."""
+        return [node for node in walk([self.landscape.loss]) if node.op in ("sign", "lt", "le", "eq")]
+
+    @cached_property
+    def stands_alone(self) -> bool:
+        """Whether the graph holds no name but its axes."""
+        return set(names_in([self.landscape.loss])) <= set(self.landscape.axes)
 
     def over(self, roots: Sequence[Node], boxes: Floats, extra: Mapping[str, Floats] | None = None) -> Interval:
         """Arrays of shape (boxes, roots). A root that differs from row to row gets its loosest row's bounds."""
@@ -75,3 +86,23 @@ class Bounds:
         lo, hi = self.over(self.landscape.gradient, np.stack([points - reach, points + reach], axis=-1))
         with np.errstate(invalid="ignore"):
             return np.asarray(((abs(lo + hi) <= 8 * (hi - lo)) & np.isfinite(hi - lo)).all(axis=1))
+
+    def in_range(self, points: Floats) -> Mask:
+        """Whether no exponential in the gradient overflows or underflows at each point. Either can fake a zero."""
+        steep = [node for node in walk(self.landscape.gradient) if node.op in ("exp", "sigmoid", "bell", "cosh")]
+        if not steep or self.surface.rows:
+            return np.ones(len(points), bool)
+        values = self.surface.sample(steep, points)
+        return np.asarray(((values > UNDERFLOW) & (values < 1 / UNDERFLOW)).all(axis=0))
+
+    def has_hessian(self, place: Floats) -> bool:
+        """Whether the first two derivatives settle down as a box shrinks to the place. On a crease they don't."""
+        if not self.landscape.may_kink:
+            return True
+        radii = np.maximum(abs(place), 1e-9 * abs(place).max() + 1e-30) * [[1e-14], [1e-7]]
+        lo, hi = self.over(
+            [self.landscape.loss, *self.landscape.gradient, *self.landscape.hessian], bx.around(place, radii)
+        )
+        with np.errstate(invalid="ignore"):
+            small, large = hi - lo
+            return bool((np.isfinite(small) & (small <= 0.1 * large + 1e-9 * abs(hi[0]) + UNDERFLOW)).all())

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saddlescope.arrays import Floats
+from saddlescope.arrays import Floats, Mask
 from saddlescope.critical import boxes as bx
+from saddlescope.critical.area import Area
 from saddlescope.critical.bounds import UNDERFLOW
-from saddlescope.critical.results import Curve, Kind
-from saddlescope.critical.rings import bisect
-from saddlescope.critical.subdivision import Subdivision
+from saddlescope.critical.results import Curve, Kind, Test
+from saddlescope.critical.rings import narrowed
 from saddlescope.surfaces.surface import within
 
 _KINDS: tuple[Kind, ...] = ("minimum", "maximum", "saddle")
@@ -27,13 +27,13 @@ class Samples(NamedTuple):
     creased: np.ndarray
 
 
-def _project(search: Subdivision, centres: Floats, width: float) -> Samples:
-    surface, scale = search.surface, search.scale
-    normal = surface.jet(search.place(centres)).gradient * (scale / scale.max())
+def _project(area: Area, centres: Floats, width: float) -> Samples:
+    surface, scale = area.surface, area.scale
+    normal = surface.jet(area.place(centres)).gradient * (scale / scale.max())
     normal = normal / np.hypot(*normal.T)[:, None]
 
     def across(offsets: Floats) -> tuple[Floats, Floats, Floats]:
-        at = surface.jet(search.place(centres + offsets[:, None] * normal))
+        at = surface.jet(area.place(centres + offsets[:, None] * normal))
         direction = normal * scale
         bend = np.einsum("ni,nij,nj->n", direction, at.hessian, direction)
         return (at.gradient * direction).sum(axis=1) + 0 * at.loss, bend, at.gradient
@@ -43,10 +43,10 @@ def _project(search: Subdivision, centres: Floats, width: float) -> Samples:
     crossing = (before > 0) != (after > 0)
 
     def passed(offsets: Floats) -> np.ndarray:
-        slope, bend, _ = across(offsets)  # where the slope only touches zero, its derivative crosses
+        slope, bend, _ = across(offsets[0])  # where the slope only touches zero, its derivative crosses
         return np.asarray(np.where(crossing, slope, bend) * np.sign(after) > 0)
 
-    low, high = bisect(passed, -ends, ends, 52)
+    low, high = narrowed(passed, -ends, ends, 52)
     (a, _, gradient_a), (b, _, gradient_b) = across(low - 1e-12), across(high + 1e-12)
     (left, _, gradient_left), (right, _, gradient_right) = across(low - width / 50), across(low + width / 50)
     steep = np.minimum(abs(left), abs(right))
@@ -54,9 +54,9 @@ def _project(search: Subdivision, centres: Floats, width: float) -> Samples:
     square = (gradient_right - gradient_left * crossing[:, None]) * scale @ [1j, -1]
     opposed = abs(gradient_a * b[:, None] - gradient_b * a[:, None]) @ scale <= 1e-9 * abs(a * b)
     places = centres + low[:, None] * normal
-    points = search.place(places)
-    keep = (steep > UNDERFLOW) & within(search.view, points) & (opposed | ~creased)
-    keep[keep] = creased[keep] | search.bounds.may_vanish(points[keep], 1e-15 * scale)
+    points = area.place(places)
+    keep = (steep > UNDERFLOW) & within(area.view, points) & (opposed | ~creased)
+    keep[keep] = creased[keep] | area.bounds.may_vanish(points[keep], 1e-15 * scale)
     kinds = np.where(crossing, np.where(after > 0, 0, 1), 2)
     return Samples(*(part[keep] for part in (places @ [1, 1j] / width, square / abs(square), kinds, creased)))
 
@@ -103,31 +103,49 @@ def _chains(samples: Samples) -> list[list[int]]:
     return chains
 
 
-def _is_level(search: Subdivision, points: Floats) -> bool:
-    """Beside an infinitely steep crease a slope along it is lost, so compare the losses. A pole has none."""
-    boxes = bx.around(points[:: 1 + len(points) // 40], 1e-12 * search.scale)
-    lo, hi = search.bounds.over([search.bounds.landscape.loss], boxes)
-    return bool(np.isfinite([lo, hi]).all() and lo.max() <= hi.min())
+def _vanishes_afresh(area: Area, points: Floats) -> Mask:
+    """Whether the gradient is zero to the digits of the coordinates themselves, not only to those of the view."""
+    snapped = np.where(abs(points) < 1e-13 * area.scale, 0.0, points)
+    vanishes = np.zeros(len(points), bool)
+    for places in (points, snapped, area.surface.newton(points, 2).point):
+        near = (abs(places - points) < 1e-6 * area.scale).all(axis=1)
+        radii = np.minimum(1e-15 * area.scale, 1e-9 * abs(places))
+        vanishes |= near & area.bounds.may_vanish(places, radii) & area.bounds.in_range(places)
+    return vanishes
 
 
-def trace(search: Subdivision, boxes: Floats, only_closed: bool = False) -> list[Curve]:
+def _confirmed(area: Area, curves: list[Curve]) -> list[Curve]:
+    """Those that are level and stand a second look. A steep valley hides a slope along it, but not its losses."""
+    if not curves:
+        return []
+    some = [np.column_stack([curve.x, curve.y])[:: 1 + len(curve.x) // 40] for curve in curves]
+    points, counts = np.concatenate(some), np.array(list(map(len, some)))
+    firsts = np.cumsum(counts) - counts
+    lo, hi = (
+        edge[:, 0] for edge in area.bounds.over([area.bounds.landscape.loss], bx.around(points, 1e-12 * area.scale))
+    )
+    bounded = np.logical_and.reduceat(np.isfinite(lo) & np.isfinite(hi), firsts)
+    level = bounded & (np.maximum.reduceat(lo, firsts) <= np.minimum.reduceat(hi, firsts))
+    vanishes = np.add.reduceat(_vanishes_afresh(area, points).astype(int), firsts) > counts / 2
+    return [curve for i, curve in enumerate(curves) if level[i] and (curve.test == "kink" or vanishes[i])]
+
+
+def trace(area: Area, boxes: Floats, only_closed: bool = False) -> list[Curve]:
     """`boxes` are of one size."""
     width = float(bx.widths(boxes).max())
     with np.errstate(all="ignore"):
-        samples = _project(search, bx.centres(boxes), width)
+        samples = _project(area, bx.centres(boxes), width)
     chains = _chains(samples)
     curves = []
     for chain in chains:
         unit = samples.places[chain] * width
-        points = search.place(np.stack([unit.real, unit.imag], axis=-1))
+        points = area.place(np.stack([unit.real, unit.imag], axis=-1))
         # A smooth formula's curve never just stops. One that seems to is the noise around a very flat point.
         open_ended = chain[0] != chain[-1]
-        alone = len(chains) == 1 and within(search.view, points[[0, -1]], -_REACH * width).all()
-        smooth = not search.bounds.switches and search.bounds.landscape.outside.fixed
-        creased = samples.creased[chain].mean() > 0.5
-        if not (open_ended and (only_closed or (alone and smooth))) and (not creased or _is_level(search, points)):
-            loss = float(search.surface.jet(points[len(points) // 2]).loss[0])
-            curves.append(
-                Curve(_KINDS[samples.kinds[chain[0]]], "kink" if creased else "nearby", loss, *points.T.copy())
-            )
-    return curves
+        alone = len(chains) == 1 and within(area.view, points[[0, -1]], -_REACH * width).all()
+        smooth = not area.bounds.switches and area.bounds.landscape.outside.fixed
+        if not (open_ended and (only_closed or (alone and smooth))):
+            test: Test = "kink" if samples.creased[chain].mean() > 0.5 else "nearby"
+            loss = float(area.surface.jet(points[len(points) // 2]).loss[0])
+            curves.append(Curve(_KINDS[samples.kinds[chain[0]]], test, loss, *points.T.copy()))
+    return _confirmed(area, curves)

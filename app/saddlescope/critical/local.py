@@ -7,6 +7,7 @@ import numpy as np
 from saddlescope.arrays import Floats, Mask
 from saddlescope.critical.bounds import UNDERFLOW, Bounds
 from saddlescope.critical.convex import lowest_point
+from saddlescope.critical.isolated import is_bounded, jumps
 from saddlescope.critical.results import Kind, kind_by_signs
 from saddlescope.critical.rings import read_ring
 from saddlescope.surfaces.formula_surface import FormulaSurface
@@ -43,13 +44,27 @@ def find_roots(objective: Objective, points: Floats, scale: float, steps: int = 
     return Roots(at, at.step <= 1e-5 * scale + 1e-14 * abs(at.point).max(axis=1), steady, regular)
 
 
+def on_a_jump(objective: Objective, place: Floats, radius: float) -> bool:
+    """Whether a formula jumps very near the place, as judged by `radius`."""
+    if not (isinstance(objective, FormulaSurface) and objective.landscape.may_jump):
+        return False
+    return jumps(Bounds(objective), place, np.full(len(place), 1e-6 * radius) + 4 * np.spacing(abs(place)))
+
+
+def may_have_pole(objective: Objective, a: Floats, b: Floats) -> bool:
+    """Whether a formula may be unbounded between two places."""
+    return isinstance(objective, FormulaSurface) and not is_bounded(Bounds(objective), (a + b) / 2, abs(a - b) / 2)
+
+
 def kind_of(objective: Objective, roots: Roots, i: int, radius: float) -> Kind | None:
-    """The class of root `i`, or None where the loss is simply flat. On a convex loss, even that is a minimum.
+    """The class of root `i`, or None where the loss jumps or is simply flat. On a convex loss, even that is a minimum.
 
     Where the Hessian is singular, a formula is read on a ring of `radius`. Of any other objective there is only
     what the clear eigenvalues say.
     """
     values = roots.at.eigenvalues[i]
+    if on_a_jump(objective, roots.at.point[i], radius):
+        return None
     if roots.regular[i]:
         return kind_by_signs(values)
     if not isinstance(objective, FormulaSurface):
@@ -61,6 +76,16 @@ def kind_of(objective: Objective, roots: Roots, i: int, radius: float) -> Kind |
     return "minimum" if objective.convex and (kind or roots.at.loss[i] > UNDERFLOW) else kind
 
 
+def lower_minimum(objective: Objective, roots: Roots, i: int) -> Floats | None:
+    """The true minimum of a convex loss, if Newton's method stopped short of it in a valley too narrow for doubles."""
+    if roots.regular[i] or not (isinstance(objective, FormulaSurface) and objective.convex):
+        return None
+    place = roots.at.point[i]
+    lowest = lowest_point(objective, place, 10 * abs(place) + _SINGULAR * abs(place).max(), cuts=250)
+    noise = _SINGULAR**2 * abs(roots.at.eigenvalues[i]).max() * abs(place).min() ** 2 + UNDERFLOW
+    return lowest if objective.loss(lowest) < 0.999 * roots.at.loss[i] - noise else None
+
+
 def kinked_minimum(objective: Objective, centre: Floats, radius: float) -> Floats | None:
     """A formula's minimum without a derivative, within `radius`. Newton's method finds none, but a ring does."""
     if not (isinstance(objective, FormulaSurface) and objective.landscape.may_kink):
@@ -68,4 +93,5 @@ def kinked_minimum(objective: Objective, centre: Floats, radius: float) -> Float
     radii = np.full(objective.dimension, radius)
     if read_ring(Bounds(objective), centre, radii).kind != "minimum":
         return None
-    return lowest_point(objective, centre, radii, cuts=60)
+    place = lowest_point(objective, centre, radii, cuts=60)
+    return None if on_a_jump(objective, place, 1e3 * radius) else place

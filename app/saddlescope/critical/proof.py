@@ -7,9 +7,11 @@ import numpy as np
 
 from saddlescope.arrays import Floats, Mask
 from saddlescope.critical.bounds import UNDERFLOW, Bounds
+from saddlescope.critical.results import CriticalPoint, kind_by_signs, point_from
 from saddlescope.formula.graph import named, substitute
 from saddlescope.formula.intervals import ULP, Interval
 from saddlescope.formula.rescaled import mantissas
+from saddlescope.surfaces.formula_surface import FormulaSurface
 
 MARGIN = 1.125
 """Boxes are tested a little enlarged, so that a point on an edge is inside one."""
@@ -28,6 +30,14 @@ class Findings(NamedTuple):
     """Where `single`: a point near the root."""
     hessian: Floats
     """Where `single`: a matrix whose eigenvalues have the signs of the root's."""
+    loss: Floats
+    """About the loss at the centre."""
+
+
+class Proved(NamedTuple):
+    point: CriticalPoint
+    radii: Floats
+    """Of a box in which it is the only one."""
 
 
 def _apart(a: Interval) -> Mask:
@@ -89,11 +99,11 @@ def examine(bounds: Bounds, centres: Floats, radii: Floats) -> Findings:
     edge = radii * MARGIN + 2 * np.spacing(abs(centres))
     boxes = np.stack([centres - edge, centres + edge], axis=-1)
     radii = edge + 2 * np.spacing(abs(centres) + edge)
-    roots = [*shape.gradient, *shape.hessian, shape.outside, *bounds.switches]
+    roots = [*shape.gradient, *shape.hessian, shape.outside, *bounds.switches, shape.loss]
     lo, hi = bounds.over(roots, np.concatenate([boxes, np.stack([centres, centres], axis=-1)]))
     cut = d + len(shape.hessian)
     slopes, hessian, steps = (
-        Interval(lo[:n, part], hi[:n, part]) for part in (slice(d), slice(d, cut), slice(cut + 1, None))
+        Interval(lo[:n, part], hi[:n, part]) for part in (slice(d), slice(d, cut), slice(cut + 1, -1))
     )
     with np.errstate(all="ignore"):
         creased = (steps.lo != steps.hi).any(axis=1)
@@ -107,6 +117,46 @@ def examine(bounds: Bounds, centres: Floats, radii: Floats) -> Findings:
             empty[doubtful] = _rises_across_creases(bounds, boxes[doubtful], Interval(*(s[doubtful] for s in steps)))
     linear = smooth & ~empty & ~hessian.lo.any(axis=1) & ~hessian.hi.any(axis=1)
     flat = smooth & ~steepest.any(axis=1)
-    return Findings(
-        empty, single & smooth & ~empty, flat, linear & ~flat, (steepest < UNDERFLOW).all(axis=1), guess, middle
-    )
+    faint = (steepest < UNDERFLOW).all(axis=1)
+    return Findings(empty, single & smooth & ~empty, flat, linear & ~flat, faint, guess, middle, hi[n:, -1])
+
+
+def polish(surface: FormulaSurface, found: Findings, centres: Floats, radii: Floats) -> tuple[Mask, list[Proved]]:
+    """Find the root of each box that has a single one. Says for which boxes that worked."""
+    polished, single = np.zeros(len(centres), bool), found.single
+    if not single.any():
+        return polished, []
+    centres, radii = centres[single], radii[single]
+    roots = surface.newton(found.guess[single], 30, 1e-16 * float(radii.min()))
+    offset = (abs(roots.point - centres) / radii).max(axis=1)
+    polished[single] = (offset <= MARGIN) & (roots.step <= 1e-9 * np.maximum(1, abs(centres).max(axis=1)))
+    signs = np.linalg.eigvalsh(found.hessian[single])
+    # A root in the margin belongs to the neighbour. One on the very edge may come twice.
+    own = np.flatnonzero(polished[single] & (offset <= 1.01))
+    return polished, [Proved(point_from(roots, int(i), kind_by_signs(signs[i]), "hessian"), radii[i]) for i in own]
+
+
+def certify(bounds: Bounds, guesses: Floats, scales: Floats) -> tuple[Mask, list[Proved]]:
+    """Try to prove a root at each guess, in ever smaller shares of `scales`. Says for which that worked."""
+    certain, proved = np.zeros(len(guesses), bool), []
+    for share in (1e-5, 1e-8):
+        if len(left := np.flatnonzero(~certain)):
+            radii = np.broadcast_to(share * scales, guesses.shape)[left]
+            certain[left], roots = polish(bounds.surface, examine(bounds, guesses[left], radii), guesses[left], radii)
+            proved += roots
+    return certain, proved
+
+
+def distinct(proved: list[Proved]) -> list[Proved]:
+    """Each root once."""
+    if not proved:
+        return []
+    places, radii = np.array([root.point.place for root in proved]), 0.1 * np.array([root.radii for root in proved])
+    order = np.argsort(places[:, 0], kind="stable")
+    places, radii = places[order], radii[order]
+    firsts, lasts = (np.searchsorted(places[:, 0], places[:, 0] + way * radii[:, 0], "right") for way in (-2, 1))
+    kept = np.ones(len(order), bool)
+    for i in np.flatnonzero(lasts - firsts > 1):
+        near = slice(firsts[i], lasts[i])
+        kept[i] = (kept[near] & (abs(places[near] - places[i]) <= radii[i]).all(axis=1)).sum() <= 1
+    return [proved[i] for i in order[kept]]

@@ -24,13 +24,20 @@ class Ring(NamedTuple):
     """The gradient turns around the ring in a way that needs a critical point inside."""
     steepness: float = 0.0
 
+    @property
+    def decides(self) -> bool:
+        return self.strict or self.kind == "saddle"
 
-def bisect(rising: Callable[[Floats], np.ndarray], low: Floats, high: Floats, steps: int) -> tuple[Floats, Floats]:
-    """Narrow brackets, keeping `rising` false at `low` and true at `high`."""
-    for _ in range(steps):
-        middle = (low + high) / 2
-        up = rising(middle)
-        low, high = np.where(up, low, middle), np.where(up, middle, high)
+
+def narrowed(
+    rising: Callable[[Floats], np.ndarray], low: Floats, high: Floats, halvings: int, at_once: int = 1
+) -> tuple[Floats, Floats]:
+    """Narrow brackets, keeping `rising` false at `low` and true at `high`. It is given rows of one place a bracket."""
+    shares, brackets = np.linspace(0, 1, 2**at_once + 1)[:, None], np.arange(len(low))
+    for _ in range(halvings // at_once):
+        cuts = low * (1 - shares) + high * shares
+        first = np.argmax(np.vstack([rising(cuts[1:-1]), np.ones(len(low), bool)]), axis=0)
+        low, high = cuts[first, brackets], cuts[first + 1, brackets]
     return low, high
 
 
@@ -57,8 +64,12 @@ def read_ring(bounds: Bounds, centre: Floats, radii: Floats) -> Ring:
         dips = ~(along[turns] > 0)
         index = 1 if len(centre) == 2 or away[0] * away[1] > 0 else 0
         if len(centre) == 2 and abs(along).max() > 4 * noise:
-            low, high = bisect(
-                lambda a: (slopes(a)[0] > 0) == dips, angles[turns], angles[turns] + 2 * np.pi / count, 40
+            low, high = narrowed(
+                lambda cuts: (slopes(cuts.ravel())[0].reshape(cuts.shape) > 0) == dips,
+                angles[turns],
+                angles[turns] + 2 * np.pi / count,
+                halvings=40,
+                at_once=5 if len(turns) * bounds.surface.cost < 5_000 else 1,
             )
             (a, away_a), (b, away_b) = slopes(low), slopes(high)
             away = np.where(a == b, away_a, (away_a * b - away_b * a) / (b - a))  # on a crease: the slope along it

@@ -1,120 +1,214 @@
 """The search of a view, from proofs to evidence. What it can't prove stays listed as undecided."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from saddlescope.arrays import Floats, Mask
 from saddlescope.cache import cached
 from saddlescope.critical import boxes as bx
 from saddlescope.critical import leftovers
+from saddlescope.critical.area import Area
 from saddlescope.critical.bounds import UNDERFLOW
 from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.curves import trace
-from saddlescope.critical.results import CriticalSet, Curve, point_from
-from saddlescope.critical.subdivision import SMALLEST, Subdivision
+from saddlescope.critical.isolated import isolated_point
+from saddlescope.critical.lowest import find_lowest
+from saddlescope.critical.plane import REACH, Survey, survey, with_exact
+from saddlescope.critical.proof import certify, distinct
+from saddlescope.critical.results import CriticalPoint, CriticalSet, Curve, Lowest, places_of, point_from
+from saddlescope.critical.subdivision import MOST_POINTS, SMALLEST, subdivide
 from saddlescope.formula.graph import ZERO
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.surface import View, lattice, within
 
-
-def _report(search: Subdivision, curves: list[Curve], flat: Floats, undecided: Floats) -> CriticalSet:
-    def listed(boxes: Floats) -> Floats:
-        edges = search.place(boxes.transpose(2, 0, 1)).clip(search.view[::2], search.view[1::2])
-        return np.ascontiguousarray(edges.transpose(1, 2, 0).reshape(-1, len(search.view)))
-
-    points = sorted(search.points, key=lambda point: (point.loss, point.place))
-    return CriticalSet(points, curves, listed(bx.merged(flat)), listed(bx.coarsened(undecided)), not len(undecided))
+_MOST_EXACT = 30
+"""Exact places are looked for among this many of the lowest points."""
 
 
-def _near(search: Subdivision, boxes: Floats, unit_points: Floats, cells: int) -> Mask:
+class Found(NamedTuple):
+    """Boxes are in the area's units. Points may lie beyond the view."""
+
+    points: list[CriticalPoint]
+    curves: list[Curve]
+    flat: Floats
+    undecided: Floats
+    everywhere: bool = False
+
+
+def _near(area: Area, boxes: Floats, unit_points: Floats, cells: int) -> Mask:
     steps = np.arange(-cells, cells + 1)
-    offsets = steps if search.surface.dimension == 1 else (steps[:, None] + 3 * bx.CELLS * steps).ravel()
+    offsets = steps if area.surface.dimension == 1 else (steps[:, None] + 3 * bx.CELLS * steps).ravel()
     return np.isin(bx.cell_numbers(bx.centres(boxes)), np.unique(bx.cell_numbers(unit_points))[:, None] + offsets)
 
 
-def _on_curves(search: Subdivision, curves: list[Curve]) -> Floats:
-    points = np.concatenate([np.empty((0, search.surface.dimension)), *(np.stack([c.x, c.y], axis=-1) for c in curves)])
-    return np.asarray((points - search.origin) / search.scale)
+def _on_curves(area: Area, curves: list[Curve]) -> Floats:
+    nothing = np.empty((0, area.surface.dimension))
+    return area.unit(np.concatenate([nothing, *(np.stack([curve.x, curve.y], axis=-1) for curve in curves)]))
 
 
-def _seems_constant(search: Subdivision) -> bool:
+def _seems_constant(area: Area) -> bool:
     """As sin(x)^2 + cos(x)^2 is: the terms of its gradient cancel everywhere."""
-    if search.surface.rows or search.bounds.switches:
+    if area.surface.rows or area.bounds.switches:
         return False
-    points = search.place(lattice((0.013, 0.991) * search.surface.dimension, 12)[1])
-    at, noise = search.surface.jet(points), search.bounds.rounding(points)
+    points = area.place(lattice((0.013, 0.991) * area.surface.dimension, 12)[1])
+    at, noise = area.surface.jet(points), area.bounds.rounding(points)
     return bool(
         ((abs(at.gradient) <= noise) & np.isfinite(at.loss)[:, None]).all() and (noise.max(axis=1) > UNDERFLOW).all()
     )
 
 
-def _only_minimum(search: Subdivision) -> CriticalSet | None:
+def _only_minimum(area: Area) -> Found | None:
     """A strict minimum of a convex loss is its only critical point."""
-    surface, nothing = search.surface, bx.none(search.surface.dimension)
-    lowest = lowest_point(surface, search.place(np.array(0.5)), 300 * search.scale)
-    if search.certify(lowest[None])[0]:
-        return _report(search, [], nothing, nothing)
+    surface, nothing = area.surface, bx.none(area.surface.dimension)
+    lowest = lowest_point(surface, area.place(np.array(0.5)), 300 * area.scale)
+    if proved := certify(area.bounds, lowest[None], area.scale)[1]:
+        return Found([proved[0].point], [], nothing, nothing, everywhere=True)
     # A valley can be too narrow for a proof in doubles, and still have one clear lowest point.
     at = surface.newton(lowest, 3)
     with np.errstate(all="ignore"):
         diagonal = np.diagonal(at.hessian[0])
         curved = np.linalg.det(at.hessian[0] / np.sqrt(np.outer(diagonal, diagonal))) > 1e-15
-        stays = (abs(at.point[0] - lowest) < 1e-4 * search.scale).all() and at.loss[0] > UNDERFLOW
-    point = point_from(at, 0, "minimum", "nearby") if curved and stays else leftovers.kink_at(search, lowest)
-    if point is None:
-        return None
-    search.points += [point] if within(search.view, lowest, 1e-10) else []
-    return _report(search, [], nothing, bx.around((lowest - search.origin) / search.scale, 1e-11)[None])
+        stays = (abs(at.point[0] - lowest) < 1e-4 * area.scale).all() and at.loss[0] > UNDERFLOW
+    point = point_from(at, 0, "minimum", "nearby") if curved and stays else leftovers.kink_at(area, lowest)
+    return Found([point], [], nothing, bx.around(area.unit(lowest), 1e-11)[None]) if point else None
 
 
-def _loose_ends(search: Subdivision, curves: list[Curve]) -> int:
+def _loose_ends(area: Area, curves: list[Curve]) -> int:
     ends = [[(curve.x[i], curve.y[i]) for i in (0, -1)] for curve in curves]
-    return sum(int(within(search.view, np.array(pair), -5 / bx.CELLS).sum()) for pair in ends if pair[0] != pair[1])
+    return sum(int(within(area.view, np.array(pair), -5 / bx.CELLS).sum()) for pair in ends if pair[0] != pair[1])
 
 
-def _curves_in(search: Subdivision, cells: Floats) -> list[Curve]:
+def _curves_in(area: Area, cells: Floats) -> list[Curve]:
     """Where a curve breaks off, as at a sharp turn, look again more finely."""
-    most = int(min(20_000, leftovers.WORK / (60 * search.surface.cost)))
-    if search.surface.dimension == 1 or min(len(cells), most) < 4:
+    most = int(min(20_000, leftovers.WORK / (60 * area.surface.cost)))
+    if area.surface.dimension == 1 or min(len(cells), most) < 4:
         return []
-    tries = [trace(search, cells[:most])]
+    tries = [trace(area, cells[:most])]
     for finer in (4, 16):
-        if not _loose_ends(search, tries[-1]) or len(cells) > most / 8:
+        if not _loose_ends(area, tries[-1]) or len(cells) > most / 8:
             break
-        cells, unreached = search.refine(cells, 1 / (finer * bx.CELLS), 0.6)
-        if len(unreached) or not 4 <= len(cells) <= most or not (curves := trace(search, cells)):
+        outcome = subdivide(area, cells, 1 / (finer * bx.CELLS), 0.6)
+        cells = outcome.stuck
+        if len(outcome.unreached) or not 4 <= len(cells) <= most or not (curves := trace(area, cells)):
             break
         tries.append(curves)
-    return min(tries, key=lambda curves: _loose_ends(search, curves))
+    return min(tries, key=lambda curves: _loose_ends(area, curves))
+
+
+def _by_boxes(area: Area, whole: Floats) -> Found:
+    """Proofs down to cells, then curves, then proofs in the cells that no curve explains, then evidence in the rest."""
+    surface = area.surface
+    coarse = subdivide(area, whole, 1 / bx.CELLS, 0.6, int(0.6 * MOST_POINTS))
+    cells = coarse.stuck
+    curves = _curves_in(area, cells)
+    flat = np.concatenate([coarse.flat, coarse.level])
+    rims = bx.centres(bx.split(flat[bx.widths(flat)[:, 0] <= 2 / bx.CELLS], 2))
+    explained = np.concatenate([_on_curves(area, curves), rims])
+    resting = _near(area, cells, explained, 2)
+    pending = np.concatenate([cells[~resting], coarse.unreached])
+    fine = subdivide(area, pending, SMALLEST, 1.0, MOST_POINTS - len(coarse.proved))
+    proved = coarse.proved + fine.proved
+    if len(fine.unreached) or resting.any():
+        proved += leftovers.regular_points(area, np.concatenate([fine.unreached, cells[resting]]))
+    points = [root.point for root in distinct(proved)]
+    if not surface.convex:
+        unexplained = fine.stuck[~_near(area, fine.stuck, explained, 4)]
+        known = places_of(points, surface.dimension)
+        isolated, loops = leftovers.isolated_points(area, unexplained, known, beside_curves=bool(curves))
+        points, curves = points + isolated, curves + loops
+        if surface.rows and area.bounds.switches:
+            points += leftovers.fitted_kinks(area, cells[~resting], places_of(points, surface.dimension))
+    undecided = np.concatenate([cells[resting], fine.stuck, fine.unreached, coarse.level, fine.level])
+    return Found(points, curves, np.concatenate([flat, fine.flat, fine.level]), undecided)
+
+
+def _searched(area: Area) -> Found:
+    surface, shape = area.surface, area.bounds.landscape
+    whole, nothing = np.array([[[0.0, 1.0]] * surface.dimension]), bx.none(surface.dimension)
+    if all(part is ZERO for part in shape.gradient) and shape.outside is ZERO and not area.bounds.switches:
+        return Found([], [], whole, nothing)
+    if surface.convex:
+        return _only_minimum(area) or _by_boxes(area, whole)
+    plane = survey(surface)
+    if plane.whole and not len(plane.on_curves):
+        unproved = places_of([point for point in plane.points if point.test != "hessian"], surface.dimension)
+        classed_by_evidence = bx.around(area.unit(unproved[within(area.view, unproved)]), 1e-11)
+        return Found(plane.points, [], nothing, classed_by_evidence, everywhere=True)
+    if _seems_constant(area):
+        return Found([], [], whole, whole)
+    return _with_survey(area, _by_boxes(area, whole), plane)
+
+
+def _with_survey(area: Area, found: Found, plane: Survey) -> Found:
+    """Algebra's list replaces the search's. Otherwise the survey adds what lies outside, or was proved and missed."""
+    if plane.whole:
+        return found._replace(points=plane.points)
+    places, known = (area.unit(places_of(points, area.surface.dimension)) for points in (plane.points, found.points))
+    beyond = ~within(area.view, area.place(places), 1e-6)
+    added = [
+        point
+        for point, place, is_beyond in zip(plane.points, places, beyond, strict=True)
+        if (is_beyond or point.test == "hessian") and not (abs(known - place) < 1e-6).all(axis=1).any()
+    ]
+    return found._replace(points=found.points + added)
+
+
+def _with_lowest(area: Area, found: Found, place: tuple[float, ...]) -> Found:
+    """Where the budget didn't cover the view, the lowest point may be a minimum that the search has missed."""
+    here = np.array(place)
+    known = np.vstack([places_of(found.points, len(place)), area.place(_on_curves(area, found.curves))])
+    near = (abs(known - here) < area.scale / bx.CELLS).all(axis=1).any()
+    if near or not len(found.undecided) or len(found.flat) or not within(area.view, here, -1e-9):
+        return found
+    proved = certify(area.bounds, here[None], area.scale)[1]
+    box = bx.around(here, 1e-11 * area.scale)
+    point = proved[0].point if proved else isolated_point(area.bounds, box, area.scale, known)[0]
+    return found._replace(points=[*found.points, point]) if point and point.kind == "minimum" else found
+
+
+def _as_listed(area: Area, lowest: Lowest | None, points: list[CriticalPoint]) -> Lowest | None:
+    """The first of the points has the better digits, if it is the same."""
+    if lowest and points and (abs(np.subtract(points[0].place, lowest.place)) < 1e-6 * area.scale).all():
+        first = points[0]
+        if first.test == "hessian" and within(area.view, np.array(first.place)):
+            return Lowest(first.x, first.y, first.loss, None if lowest.bound is None else min(lowest.bound, first.loss))
+    return lowest
+
+
+def _listed(area: Area, boxes: Floats) -> Floats:
+    edges = area.place(boxes.transpose(2, 0, 1)).clip(area.view[::2], area.view[1::2])
+    return np.ascontiguousarray(edges.transpose(1, 2, 0).reshape(-1, len(area.view)))
 
 
 def _set_bytes(found: CriticalSet) -> int:
     curves = sum(500 + 2 * curve.x.nbytes for curve in found.curves)
-    return 1_500 * len(found.points) + found.flat.nbytes + found.undecided.nbytes + curves
+    return 1_500 * (len(found.points) + len(found.outside)) + found.flat.nbytes + found.undecided.nbytes + curves
 
 
 @cached(_set_bytes)
 def find_critical(surface: FormulaSurface, view: View) -> CriticalSet:
-    search, d = Subdivision(surface, view), surface.dimension
-    whole, nothing = np.array([[[0.0, 1.0]] * d]), bx.none(d)
-    shape = search.bounds.landscape
-    if all(part is ZERO for part in shape.gradient) and shape.outside is ZERO and not search.bounds.switches:
-        return _report(search, [], whole, nothing)
-    if surface.convex and (result := _only_minimum(search)):
-        return result
-    if _seems_constant(search):
-        return _report(search, [], whole, whole)
-    cells, unreached = search.refine(whole, 1 / bx.CELLS, 0.6)
-    curves = _curves_in(search, cells)
-    flat = np.concatenate([search.flat, search.level])
-    rims = bx.centres(bx.split(flat[bx.widths(flat)[:, 0] <= 2 / bx.CELLS], 2))
-    explained = np.concatenate([_on_curves(search, curves), rims])
-    resting = _near(search, cells, explained, 2)
-    stuck, unfinished = search.refine(np.concatenate([cells[~resting], unreached]), SMALLEST, 1.0)
-    if len(unfinished) or resting.any():
-        leftovers.add_regular(search, np.concatenate([unfinished, cells[resting]]))
-    if not surface.convex:
-        curves += leftovers.add_isolated(search, stuck[~_near(search, stuck, explained, 4)], bool(curves))
-        if surface.rows and search.bounds.switches:
-            leftovers.add_fitted_kinks(search, cells[~resting])
-    undecided = np.concatenate([cells[resting], stuck, unfinished, search.level])
-    return _report(search, curves, np.concatenate([search.flat, search.level]), undecided)
+    area, d = Area(surface, view), surface.dimension
+    found = _searched(area)
+    minima = [point.place for point in found.points if surface.convex and within(view, np.array(point.place))]
+    lowest = find_lowest(surface, view, *minima[:1])
+    if lowest and not surface.convex:
+        found = _with_lowest(area, found, lowest.place)
+    points = sorted(found.points, key=lambda point: (point.loss, point.place))
+    points[:_MOST_EXACT] = [with_exact(area.bounds, point) for point in points[:_MOST_EXACT]]
+    places = places_of(points, d)
+    slack = np.array([1e-12 if point.test == "hessian" else 1e-6 for point in points]).reshape(-1, 1)
+    inside = within(view, places, slack)
+    listed = [points[i] for i in np.flatnonzero(inside)]
+    by_distance = np.argsort(np.linalg.norm(area.unit(places) - 0.5, axis=1), kind="stable")
+    return CriticalSet(
+        points=listed,
+        curves=found.curves,
+        flat=_listed(area, bx.merged(found.flat)),
+        undecided=_listed(area, bx.coarsened(found.undecided)),
+        complete=not len(found.undecided),
+        outside=[points[i] for i in by_distance if not inside[i]],
+        everywhere=found.everywhere,
+        reach=None if found.everywhere or surface.rows else REACH,
+        lowest=_as_listed(area, lowest, listed),
+    )

@@ -15,6 +15,7 @@ from saddlescope.formula.linear import norm
 from saddlescope.native.emitter import WIDTH
 from saddlescope.native.kernel import LARGE, Kernel, Program, kernel_bytes
 from saddlescope.optimize.feeds import Feed
+from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.recognition import recognise
 from saddlescope.optimize.recurrence import CLIP, NOISE, Method, Recurrence, parameter, recurrence_of
@@ -131,6 +132,10 @@ class RuleRunner(Runner):
         shuffling = len(self.surface.rows) if self.surface.rows else 0
         compiling = _COMPILING * self.recurrence.cost if self.recurrence.cost > LARGE else 0
         return (self.steps + 1) * self.step_cost * max(2, ONE_LANE / self.rows_per_step) + shuffling + compiling
+
+    @property
+    def rate(self) -> float | None:
+        return self.params.get(with_role(hyperparameters_of(self.rule), "rate") or "")
 
     @property
     def stability(self) -> Stability | None:

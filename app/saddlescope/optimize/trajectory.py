@@ -59,7 +59,7 @@ class Stability(NamedTuple):
 
 
 class Runner(ABC):
-    """Makes the trajectory of one run. One that can also run again helps its verdict, by the last three methods."""
+    """Makes the trajectory of one run. One that can also run again helps its verdict, by the last four methods."""
 
     @property
     @abstractmethod
@@ -69,6 +69,11 @@ class Runner(ABC):
     @abstractmethod
     def run(self, loss_points: int | None = None) -> Trajectory:
         """Where the loss has to be taken apart from the steps, it is taken at no more than `loss_points` of them."""
+
+    @property
+    def rate(self) -> float | None:
+        """Its learning rate."""
+        return None
 
     @property
     def stability(self) -> Stability | None:

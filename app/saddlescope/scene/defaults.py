@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from saddlescope import limits
+from saddlescope.critical.first_view import first_view
+from saddlescope.critical.shelter import sheltered_start
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.reader import read_formula
 from saddlescope.optimize.optimizers import OPTIMIZERS
@@ -48,7 +50,12 @@ def _frame(source: Source, view: View, start: Point) -> tuple[View, Point]:
             raise InputError("wrong_dimension", field=field, given=size, wanted=dimension)
     usual_view, usual_start = _gallery_frame(source)
     start = start or usual_start
-    view = view or usual_view or _fitted_view(source) or framing.plain_view(dimension, start)
+    view = view or usual_view or _fitted_view(source) or ()
+    if not view and source.data:
+        view = framing.plain_view(dimension, start)
+    elif not view:
+        view = first_view(source.surface, start)
+        start = start or sheltered_start(source.surface, view)
     if not (sides(view) > np.maximum(_NARROWEST, _NARROWEST_SHARE * np.abs(view[::2]))).all():
         raise InputError("bad_view", field="view")
     return view, start or framing.first_start(source.surface, view)

@@ -35,12 +35,12 @@ def _floored(value: float) -> float:
     return max(step for digit in (1, 2, 5) if (step := float(f"{digit}e{power}")) <= value * (1 + 1e-9))
 
 
-def _tidy(value: float, side: float) -> float:
+def tidy(value: float, side: float) -> float:
     return round(float(value), 1 - math.floor(math.log10(side / 2))) + 0.0
 
 
 def view_around(centre: Floats, reach: Floats) -> View:
-    return tuple(_tidy(c + sign * r, r) for c, r in zip(centre, reach, strict=True) for sign in (-1, 1))
+    return tuple(tidy(c + sign * r, r) for c, r in zip(centre, reach, strict=True) for sign in (-1, 1))
 
 
 def plain_view(dimension: int, start: Point | None) -> View:
@@ -77,7 +77,7 @@ def first_start(surface: FormulaSurface, view: View) -> Point:
     shape = surface.landscape
     shares = np.roll(_START_PLACES, -3 if surface.rows else 0, axis=0)  # a fit's valley runs through the first
     places = np.array(view[::2]) + shares[:, : surface.dimension] * sides(view)
-    places = np.array([list(map(_tidy, place, sides(view))) for place in places])
+    places = np.array([list(map(tidy, place, sides(view))) for place in places])
     limits.check_work(2 * surface.point_work * len(places))
     loss, slope = surface.sample([shape.checked_loss, norm(shape.gradient)], places)
     inside = np.isfinite(loss)

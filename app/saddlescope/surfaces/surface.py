@@ -35,7 +35,7 @@ def sides(view: View) -> Floats:
     return np.subtract(view[1::2], view[::2], dtype=float)
 
 
-def within(view: View, points: Floats, slack: float = 0.0) -> Any:
+def within(view: View, points: Floats, slack: Floats | float = 0.0) -> Any:
     """Whether each point is in the view, enlarged on every side by the share `slack`."""
     margin = slack * sides(view)
     return ((points >= np.array(view[::2]) - margin) & (points <= np.array(view[1::2]) + margin)).all(axis=-1)

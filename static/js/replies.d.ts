@@ -180,6 +180,11 @@ declare namespace Api {
     y: Array<number> | null;
     loss: Array<Array<number | null>>;
   }
+  interface Here {
+    kind: "minimum" | "maximum" | "saddle" | "unknown";
+    test: "hessian" | "nearby" | "kink";
+    curve: boolean;
+  }
   interface Hyperparameter {
     name: string;
     role: "rate" | "momentum" | "guard" | "other";
@@ -244,7 +249,7 @@ declare namespace Api {
     x: Array<number | null>;
     y: Array<number | null>;
     loss: Array<number | null>;
-    symbol: "minimum" | "maximum" | "saddle" | "unknown" | "start" | "selection";
+    symbol: "minimum" | "maximum" | "saddle" | "unknown" | "lowest" | "start" | "selection";
     size: number;
   }
   interface Named {
@@ -380,6 +385,7 @@ declare namespace Api {
     color: number;
     rule: string | null;
     optimizer: string | null;
+    warning: string | null;
     lines: Array<string>;
     variables: Array<string>;
     hyperparameters: Array<Hyperparameter>;
@@ -440,12 +446,14 @@ declare namespace Api {
   interface ShownPoints {
     found: CriticalSet;
     classed: boolean;
+    pointers: Array<Array<number>>;
     drawing: Drawing;
   }
   interface ShownProbe {
     probe: Probe;
     along: Array<number>;
-    shape: "convex" | "concave" | "saddle" | "straight" | null;
+    shape: "convex" | "concave" | "saddle" | "trough" | "ridge" | "straight" | null;
+    critical: Here | null;
     drawing: Drawing;
   }
   interface ShownSeries {
@@ -534,7 +542,7 @@ declare namespace Api {
     reason: string;
     settled_at: number | null;
     lr_limit: number | null;
-    limit_at: Array<number | null> | null;
+    limit_at: Array<number> | null;
   }
   interface Replies {
     "catalog": Catalog;
@@ -551,6 +559,7 @@ declare namespace Api {
     "shown/basins": ShownBasins;
     "surface": Grid;
     "probe": Probe;
+    "lowest": Lowest;
     "critical-points": CriticalSet;
     "shown/points": ShownPoints;
     "shown/probe": ShownProbe;

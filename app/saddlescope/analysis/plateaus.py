@@ -55,12 +55,17 @@ def on_plateau(objective: Objective, motion: Motion, *, stopped: float, has_targ
     """A move below the share `stopped` of the span is none. `slope_left` is the last slope over the steepest."""
     with np.errstate(all="ignore"):
         here = objective.jet(motion.points[:, -1])
-        reach = float(here.step[0])
-        if length(here.gradient[0]) < UNDERFLOW:
+        reach, slope = float(here.step[0]), length(here.gradient[0])
+        if slope < UNDERFLOW:
             return motion.last_move <= stopped * motion.span
         if not motion.tail_span < _STALLED * reach < np.inf:
             return False
         if _above_an_edge(objective, here, max(0.0, objective.loss(motion.tail[:, 0]) - here.loss[0])):
             return True
-        came_down_or_never_left = slope_left < _SLOPE_LOST or motion.span < reach
-        return not has_target and came_down_or_never_left and _fades(objective, here)
+        if has_target or not _fades(objective, here):
+            return False
+        # A slope that one Newton step ends is a bowl's, whatever fades along another direction.
+        never_left = (
+            motion.span < reach and length(objective.newton(here.point, steps=1).gradient[0]) > _SLOPE_LOST * slope
+        )
+        return slope_left < _SLOPE_LOST or never_left

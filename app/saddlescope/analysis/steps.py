@@ -7,15 +7,18 @@ import numpy as np
 
 from saddlescope.arrays import FiniteFloats, FloatRows, Floats
 from saddlescope.errors import InputError
-from saddlescope.formula.graph import ONE, ZERO, Node, apply, fold, walk, where
+from saddlescope.formula.graph import ONE, ZERO, Node, apply, fold, named, rebuilt, where
 from saddlescope.formula.linear import Vector
-from saddlescope.formula.typeset import typeset
+from saddlescope.formula.typeset import Value, typeset
 from saddlescope.optimize.recurrence import Matrix, Quantity, Recurrence
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import RULE_FUNCTIONS
 
 HISTORY = 400
 """How many past gradients a move is unrolled into."""
+
+_WHOLE = " as a whole"
+_GIVE_VECTORS = ("grad", "solve", "times", "diag", "unit")
 
 Form = dict[Node, Node]
 """The coefficients with which gradient and state enter a value."""
@@ -42,18 +45,42 @@ class Step:
 
 
 def _entries(quantity: Quantity, dimension: int) -> Vector:
-    entries = quantity.values if isinstance(quantity, Matrix) else quantity
-    return entries * (dimension // len(entries))
+    """One for each axis. A matrix gives its diagonal."""
+    if isinstance(quantity, Matrix):
+        return _all_entries(quantity)[:: dimension + 1]
+    return quantity * (dimension // len(quantity))
+
+
+def _all_entries(quantity: Quantity) -> Vector:
+    """A matrix's row by row."""
+    if not isinstance(quantity, Matrix):
+        return quantity
+    axes = range(len(quantity.values))
+    return tuple(entry for i in axes for entry in quantity.times(tuple(ONE if i == j else ZERO for j in axes)))
+
+
+def _for_axis(typed: Node, axis: Node | None) -> Node:
+    """A line as it is for one axis. Inside a function that mixes the axes, a name stands for its whole vector."""
+
+    def visit(node: Node, args: list[tuple[Node, Node]]) -> tuple[Node, Node]:
+        if node.op == "name":
+            return node, named(node.name + _WHOLE)
+        whole = rebuilt(node, [arg[1] for arg in args])
+        if node.op not in RULE_FUNCTIONS:
+            return rebuilt(node, [arg[0] for arg in args]), whole
+        return apply("component", whole, apply(axis.name)) if axis and node.op in _GIVE_VECTORS else whole, whole
+
+    return fold([typed], visit)[0][0]
 
 
 def variables(recurrence: Recurrence) -> dict[str, Vector]:
-    """Each name's value when the step is over. A matrix gives its eigenvalues."""
+    """Each name's value when the step is over. A matrix gives its diagonal."""
     position = recurrence.landscape.position
-    named = {"g": recurrence.given} | {a.line.name: _entries(a.result, len(position)) for a in recurrence.assignments}
-    move = tuple(new - old for new, old in zip(named["theta"], position, strict=True))
-    named = {"theta": named["theta"]} | named | {"@move": move}
-    named["@step_size"] = tuple(abs(part / g) for part, g in zip(move, recurrence.given, strict=True))
-    return {name: tuple(recurrence.bound(nodes)) for name, nodes in named.items()}
+    known = {"g": recurrence.given} | {a.line.name: _entries(a.result, len(position)) for a in recurrence.assignments}
+    move = tuple(new - old for new, old in zip(known["theta"], position, strict=True))
+    known = {"theta": known["theta"]} | known | {"@move": move}
+    known["@step_size"] = tuple(abs(part / g) for part, g in zip(move, recurrence.given, strict=True))
+    return {name: tuple(recurrence.bound(nodes)) for name, nodes in known.items()}
 
 
 def _linear_form(root: Node, sources: set[Node]) -> Form:
@@ -108,7 +135,7 @@ def explain(runner: RuleRunner, step: int) -> Step:
     position, carriers = recurrence.landscape.position, [_carriers(recurrence, axis) for axis in axes]
     quantities = [q for a in recurrence.assignments for q in (a.result, *a.reads.values())]
     wanted = [ZERO, *position, *recurrence.given, *recurrence.unbound.values()]
-    wanted += [node for quantity in quantities for node in _entries(quantity, len(axes))]
+    wanted += [node for quantity in quantities for node in _all_entries(quantity)]
     wanted += [node for sources, forms in carriers for form in forms for node in (*sources, *form.values())]
     wanted = list(dict.fromkeys(wanted))
     first = max(0, step - HISTORY)
@@ -120,14 +147,21 @@ def explain(runner: RuleRunner, step: int) -> Step:
     def now(quantity: Quantity) -> Floats:
         return np.array([history[node][-1] for node in _entries(quantity, len(axes))])
 
+    def value(quantity: Quantity, axis: int | None) -> Value:
+        """Of one axis, or with None of all. A matrix is always whole."""
+        entries = np.array([history[node][-1] for node in _all_entries(quantity)])
+        if len(entries) == 1:
+            return float(entries[0])
+        if isinstance(quantity, Matrix):  # it is rebuilt from its eigenvectors, which leaves rounding in its zeros
+            return np.where(abs(entries) <= 1e-14 * abs(entries).max(), 0.0, entries).reshape(len(axes), -1)
+        return entries if axis is None else float(entries[axis])
+
     def line(index: int, axis: int) -> str:
         typed, reads, result = recurrence.assignments[index]
-        if any(node.op in RULE_FUNCTIONS for node in walk([typed.typed])):  # these mix the axes
-            reads = {
-                name: value for name, value in reads.items() if isinstance(value, tuple) and len(value) < len(axes)
-            }
-        numbers = {name: now(value)[axis] for name, value in reads.items()}
-        return typeset(typed.typed, typed.name, numbers, now(result)[axis], digits=6)
+        numbers = {name: value(quantity, axis) for name, quantity in reads.items()}
+        numbers |= {name + _WHOLE: value(quantity, None) for name, quantity in reads.items()}
+        shown = _for_axis(typed.typed, position[axis] if len(axes) > 1 else None)
+        return typeset(shown, typed.name, numbers, value(result, axis), digits=6)
 
     lines = [[line(index, axis) for axis in axes] for index in range(len(recurrence.assignments))]
     with np.errstate(all="ignore"):

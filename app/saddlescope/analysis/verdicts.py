@@ -10,7 +10,7 @@ import numpy as np
 from saddlescope.analysis.endings import FINDING_ERROR, ROUNDING, Ending, Target
 from saddlescope.analysis.motion import Motion, length, lengths
 from saddlescope.analysis.plateaus import on_plateau
-from saddlescope.arrays import Floats, rounded
+from saddlescope.arrays import Finite, Floats, rounded
 from saddlescope.optimize.trajectory import FARTHEST, Runner, Status, Trajectory
 from saddlescope.surfaces.objective import Objective
 from saddlescope.text import Message
@@ -48,7 +48,7 @@ class Verdict:
     settled_at: int | None = None
     lr_limit: float | None = None
     """The learning rate above which the minimum that it heads for is unstable."""
-    limit_at: tuple[float, ...] | None = None
+    limit_at: tuple[Finite, ...] | None = None
     """That minimum."""
 
 
@@ -186,6 +186,8 @@ def _resting(ending: Ending) -> Verdict | None:
         return None
     key = "verdict.at_jump" if ending.at_a_jump else "verdict.held"
     reason = Message(key, slope=_rough(ending.slope), place=_shown(ending, ending.end))
+    if ending.runner and not ending.motion.span and (name := ending.runner.idle_state):
+        reason = Message("page.stays_zero", name=name[:40])
     return _verdict(ending, "resting", reason, ending.target)
 
 

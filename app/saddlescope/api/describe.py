@@ -14,9 +14,11 @@ from saddlescope.optimize.hyperparameters import Hyperparameter, on_surface
 from saddlescope.optimize.recognition import recognise
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule, read_schedule
+from saddlescope.optimize.slips import stuck_at_zero
 from saddlescope.plots.style import run_colors, run_titles
 from saddlescope.scene import Recorded, Scene, Spec, resolve
 from saddlescope.surfaces.losses import LOSSES, PREDICTION, row_formula
+from saddlescope.text import Message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,7 @@ class RunText:
     rule: str | None = None
     optimizer: str | None = None
     """The built-in one that the rule is."""
+    warning: Message | None = None
     lines: list[str] = field(default_factory=list)
     variables: list[str] = field(default_factory=list)
     hyperparameters: tuple[Hyperparameter, ...] = ()
@@ -57,6 +60,7 @@ def _with_rule(text: RunText, runner: RuleRunner, rates: tuple[float, ...]) -> R
         text,
         rule=runner.rule,
         optimizer=known.optimizer.name if known else None,
+        warning=Message("page.stays_zero", name=name[:40]) if (name := stuck_at_zero(read_rule(runner.rule))) else None,
         lines=[typeset(line.typed, line.name) for line in read_rule(runner.rule).lines],
         variables=list(variables(runner.recurrence)),
         hyperparameters=on_surface(runner.rule, rates),

@@ -27,8 +27,9 @@ class Curtain:
     def critical(self, found: CriticalSet) -> CriticalSet:
         if self.lifted:
             return found
-        points = [replace(point, kind="unknown") for point in found.points]
-        return replace(found, points=points, curves=[replace(curve, kind="unknown") for curve in found.curves])
+        points, outside = ([replace(point, kind="unknown") for point in each] for each in (found.points, found.outside))
+        curves = [replace(curve, kind="unknown") for curve in found.curves]
+        return replace(found, points=points, outside=outside, curves=curves, lowest=None)
 
     def path(self, samples: Samples, verdict: Verdict) -> tuple[Samples, Verdict | None]:
         return (samples, verdict) if self.lifted else (samples.until(self.last_step), None)

@@ -10,7 +10,9 @@ from pydantic import Field
 from saddlescope import limits
 from saddlescope.api.operations import Side, operation
 from saddlescope.arrays import FloatRows, Floats
-from saddlescope.critical.results import CriticalSet
+from saddlescope.critical.here import derivatives_at
+from saddlescope.critical.lowest import find_lowest
+from saddlescope.critical.results import CriticalSet, Lowest
 from saddlescope.critical.search import find_critical
 from saddlescope.errors import InputError
 from saddlescope.scene import Scene
@@ -43,22 +45,34 @@ def probe(
     along: Annotated[Place | None, Field(description="Also slice from at - along to at + along.")] = None,
 ) -> Probe:
     """The loss, gradient, Hessian and its eigenvalues at one point."""
+    return probed(scene, at, along, without_noise=False)
+
+
+def probed(scene: Scene, at: Place, along: Place | None, *, without_noise: bool) -> Probe:
     for name, place in (("at", at), ("along", along or at)):
         if len(place) != len(scene.axes):
             raise InputError("wrong_dimension", field=name, given=len(place), wanted=len(scene.axes))
-    objective = scene.surface
-    limits.check_work(objective.cost * (100 if along else 10))
-    here = objective.jet([at])
-    undefined = np.nan if np.isnan(here.loss[0]) else 0.0  # a derivative can exist where the loss doesn't
+    limits.check_work(scene.surface.cost * (100 if along else 10))
+    here = derivatives_at(scene.surface, np.array(at, float), without_noise=without_noise)
     line = None if along is None else np.array(at) + np.linspace(-1, 1, 81)[:, None] * along
     return Probe(
         loss=float(here.loss[0]),
-        gradient=here.gradient[0] + undefined,
-        hessian=here.hessian[0] + undefined,
-        eigenvalues=here.eigenvalues[0] + undefined,
-        eigenvectors=here.eigenvectors[0] + undefined,
-        slice=None if line is None else objective.losses(line),
+        gradient=here.gradient[0],
+        hessian=here.hessian[0],
+        eigenvalues=here.eigenvalues[0],
+        eigenvectors=here.eigenvectors[0],
+        slice=None if line is None else scene.surface.losses(line),
     )
+
+
+@operation("lowest", queue="search")
+def lowest(scene: Scene) -> Lowest:
+    """The lowest loss in the view, its edge included, without the search for every critical point."""
+    limits.check_work(scene.surface.cost * 1_000)
+    found = find_lowest(scene.surface, scene.view)
+    if found is None:
+        raise InputError("no_loss_in_view", field="view")
+    return found
 
 
 @operation("critical-points", queue="search")

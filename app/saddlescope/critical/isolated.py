@@ -50,7 +50,7 @@ def jumps(bounds: Bounds, centre: Floats, radii: Floats) -> bool:
     return bool(near > max(0.5 * far, 1e-12 * abs(hi[0, 0])))
 
 
-def _on_a_curve(bounds: Bounds, centre: Floats, radii: Floats) -> bool:
+def on_a_curve(bounds: Bounds, centre: Floats, radii: Floats) -> bool:
     """Whether Newton's method finds singular points all along a ring's way in. It never stops so near a lone one."""
     angles = np.linspace(0, 2 * np.pi, 16, endpoint=False) + 0.1
     ring = centre + radii * np.column_stack([np.cos(angles), np.sin(angles)])[:, : len(centre)]
@@ -86,7 +86,7 @@ def isolated_point(bounds: Bounds, box: Floats, scale: Floats, others: Floats) -
         end = surface.newton(centre, 100).point
         near = (abs(end - centre) <= radius * scale).all()
         exists = bool(near and bounds.may_vanish(end, 1e-9 * size * scale)[0])
-    if not exists or (len(centre) == 2 and _on_a_curve(bounds, centre, np.clip(8 * radius, 1e-5, clear) * scale)):
+    if not exists or (len(centre) == 2 and on_a_curve(bounds, centre, np.clip(8 * radius, 1e-5, clear) * scale)):
         return None, radius * scale
     kind = ring.kind if ring.decides else "unknown"
     return point_from(here, 0, kind, "nearby", has_hessian=bounds.has_hessian(centre)), radius * scale

@@ -72,8 +72,14 @@ def kind_of(objective: Objective, roots: Roots, i: int, radius: float) -> Kind |
         if not len(clear):
             return None
         return "saddle" if kind_by_signs(clear) == "saddle" else "unknown"
-    kind = read_ring(Bounds(objective), roots.at.point[i], np.full(objective.dimension, radius)).kind
-    return "minimum" if objective.convex and (kind or roots.at.loss[i] > UNDERFLOW) else kind
+    bounds, place = Bounds(objective), roots.at.point[i]
+    ring = read_ring(bounds, place, np.full(objective.dimension, radius))
+    if objective.convex:
+        return "minimum" if ring.kind or roots.at.loss[i] > UNDERFLOW else None
+    # A valley that only slopes reads as a saddle too. There the slope at the centre is no smaller than on the ring.
+    if ring.kind == "saddle" and (abs(roots.at.gradient[i]) + bounds.rounding(place[None])).max() > ring.weakest / 20:
+        return None
+    return ring.kind
 
 
 def lower_minimum(objective: Objective, roots: Roots, i: int) -> Floats | None:

@@ -23,6 +23,8 @@ class Ring(NamedTuple):
     encloses: bool = False
     """The gradient turns around the ring in a way that needs a critical point inside."""
     steepness: float = 0.0
+    weakest: float = 0.0
+    """The smallest slope away from the centre that counted."""
 
     @property
     def decides(self) -> bool:
@@ -79,4 +81,4 @@ def read_ring(bounds: Bounds, centre: Floats, radii: Floats) -> Ring:
         return Ring(None)
     strict = up + down == len(away)
     kind: Kind = "saddle" if up and down and (index != 1 or not strict) else "minimum" if up > down else "maximum"
-    return Ring(kind, strict, index != 0, steepness)
+    return Ring(kind, strict, index != 0, steepness, float(abs(away[abs(away) > noise]).min()))

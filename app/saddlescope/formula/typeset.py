@@ -5,15 +5,22 @@ from collections.abc import Mapping
 from html import escape
 from typing import NamedTuple
 
+import numpy as np
+
+from saddlescope.arrays import Floats
 from saddlescope.formula.graph import Node, fold
 from saddlescope.formula.operators import OPERATORS
 from saddlescope.formula.tokens import GREEK
+
+Value = float | Floats
+"""A number, a vector or a matrix."""
 
 TEST, SUM, SIGNED, PRODUCT, FRACTION, POWER, ATOM = range(7)
 _SIGNS = {"add": "+", "sub": "−", "lt": "&lt;", "le": "≤", "eq": "="}
 _LETTERS = GREEK | {"eps": "ε"}
 _SHAPES = {
     "norm": "<mrow><mo>‖</mo>{}<mo>‖</mo></mrow>",
+    "component": "<msub>{}{}</msub>",
     "root": "<mroot>{}{}</mroot>",
     "cbrt": "<mroot>{}<mn>3</mn></mroot>",
 }
@@ -43,6 +50,17 @@ def _number(value: float, digits: int) -> Piece:
         power = f"<msup><mn>10</mn><mn>{str(int(exponent)).replace('-', '−')}</mn></msup>"
         markup, level = (power, POWER) if mantissa == "1" else (f"{markup}<mo>×</mo>{power}", PRODUCT)
     return Piece(f'<mo form="prefix">−</mo>{markup}', SIGNED, True) if value < 0 else Piece(markup, level, True)
+
+
+def _value(value: Value, digits: int) -> Piece:
+    if np.ndim(value) == 0:
+        return _number(float(value), digits)
+    rows = (
+        "".join(f"<mtd>{_number(entry, digits).markup}</mtd>" for entry in np.atleast_1d(row))
+        for row in np.asarray(value)
+    )
+    table = "".join(f"<mtr>{row}</mtr>" for row in rows)
+    return Piece(f'<mrow class="array"><mtable>{table}</mtable></mrow>', ATOM)
 
 
 def name_markup(name: str) -> str:
@@ -87,7 +105,7 @@ def _operation(op: str, args: list[Piece]) -> Piece:
 
 
 def typeset(
-    root: Node, left: str = "", values: Mapping[str, float] | None = None, result: float | None = None, digits: int = 15
+    root: Node, left: str = "", values: Mapping[str, Value] | None = None, result: Value | None = None, digits: int = 15
 ) -> str:
     """`left = root = result`, with `values` put in for their names.
 
@@ -98,7 +116,7 @@ def typeset(
         if node.op == "number":
             return _number(node.value, digits)
         if values and node.name in values:
-            return _number(values[node.name], digits)
+            return _value(values[node.name], digits)
         return _operation(node.op, args) if args else Piece(name_markup(node.name or node.op), ATOM)
 
     signs, terms = [], []
@@ -112,5 +130,5 @@ def typeset(
         f'<mo form="infix">{sign}</mo>{_at_least(term, PRODUCT)}' for sign, term in zip(signs[::-1], rest, strict=True)
     ]
     if result is not None:
-        parts.append(f'<mo form="infix">=</mo><mrow>{_number(result, digits).markup}</mrow>')
+        parts.append(f'<mo form="infix">=</mo><mrow>{_value(result, digits).markup}</mrow>')
     return "".join(f'<math displaystyle="true">{part}</math>' for part in parts)

@@ -20,6 +20,7 @@ from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.recognition import recognise
 from saddlescope.optimize.recurrence import CLIP, NOISE, Method, Recurrence, parameter, recurrence_of
 from saddlescope.optimize.rules import read_rule
+from saddlescope.optimize.slips import stuck_at_zero
 from saddlescope.optimize.trajectory import (
     FARTHEST,
     Evaluations,
@@ -136,6 +137,10 @@ class RuleRunner(Runner):
     @property
     def rate(self) -> float | None:
         return self.params.get(with_role(hyperparameters_of(self.rule), "rate") or "")
+
+    @property
+    def idle_state(self) -> str | None:
+        return stuck_at_zero(read_rule(self.rule))
 
     @property
     def stability(self) -> Stability | None:

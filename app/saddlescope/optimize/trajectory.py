@@ -59,7 +59,7 @@ class Stability(NamedTuple):
 
 
 class Runner(ABC):
-    """Makes the trajectory of one run. One that can also run again helps its verdict, by the last four methods."""
+    """Makes the trajectory of one run. One that can also run again helps its verdict, by the other methods."""
 
     @property
     @abstractmethod
@@ -73,6 +73,11 @@ class Runner(ABC):
     @property
     def rate(self) -> float | None:
         """Its learning rate."""
+        return None
+
+    @property
+    def idle_state(self) -> str | None:
+        """The name of state that can only stay 0."""
         return None
 
     @property

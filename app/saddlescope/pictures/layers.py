@@ -12,7 +12,7 @@ from saddlescope.analysis.verdicts import Verdict
 from saddlescope.arrays import Finite, FiniteRows, Floats, IntegerRows
 from saddlescope.text import Message
 
-Symbol = Literal["minimum", "maximum", "saddle", "unknown", "start", "selection"]
+Symbol = Literal["minimum", "maximum", "saddle", "unknown", "lowest", "start", "selection"]
 Dash = Literal["solid", "dash", "dot", "dashdot"]
 Beside = Literal["right", "top right", "top", "top left", "left", "bottom left", "bottom", "bottom right", "centre"]
 """The first eight go once around."""

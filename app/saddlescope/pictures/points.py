@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from saddlescope.arrays import Floats
-from saddlescope.critical.results import CriticalSet, Kind
+from saddlescope.critical.results import CriticalSet, Kind, places_of
 from saddlescope.pictures.frame import Frame, joined
 from saddlescope.pictures.layers import Dash, Label, Layer, Lines, Marks, Regions, Symbol
 from saddlescope.surfaces.surface import Point
@@ -16,7 +16,10 @@ _DASHES: dict[Kind, Dash] = {"minimum": "solid", "maximum": "dash", "saddle": "d
 _SIZE, _SMALLEST_SIZE = 10.0, 3.5
 _ROOMY_POINTS = 70
 """More points than this get smaller marks."""
+_LOWEST_SIZE = 16.0
 _FEW_CURVES, _FEW_BOXES = 12, 20
+_MOST_POINTERS = 8
+"""With more points than this beyond the view, as on a periodic surface, arrows to the nearest would say nothing."""
 
 
 def mark(
@@ -57,6 +60,9 @@ def critical_layers(found: CriticalSet, frame: Callable[[], Frame], *, classed: 
             width = 2.2 if len(found.curves) <= _FEW_CURVES else 1.0
             legend = Message(f"curve.{kind}")
             layers.append(Lines(name=f"{kind} curves", x=x, y=y, width=width, dash=_DASHES[kind], legend=legend))
+    if (lowest := found.lowest) and lowest.bound is not None and not len(found.flat):
+        legend = Message("page.lowest_point")
+        layers.append(mark("lowest", lowest.place, lowest.loss, symbol="lowest", size=_LOWEST_SIZE, legend=legend))
     for kind in get_args(Kind):
         if points := [point for point in found.points if point.kind == kind]:
             x, y, loss = np.array([(p.x, p.loss if p.y is None else p.y, p.loss) for p in points]).T
@@ -64,3 +70,27 @@ def critical_layers(found: CriticalSet, frame: Callable[[], Frame], *, classed: 
             legend = Message(f"kind.{kind}") if classed else Message("page.critical_point")
             layers.append(Marks(name=f"{kind} points", x=x, y=y, loss=loss, symbol=kind, size=size, legend=legend))
     return layers
+
+
+def pointer_places(found: CriticalSet, frame: Callable[[], Frame]) -> Floats:
+    """For the nearest points beyond the view: where a line to each, from the middle, is about to leave the picture."""
+    wanted = found.outside if len(found.outside) <= _MOST_POINTERS else found.outside[: 0 if found.points else 2]
+    if not wanted:
+        return np.empty((0, 2))
+    edges = np.reshape(frame().edges, (2, 2))
+    middle, room = edges.mean(axis=1), np.ptp(edges, axis=1) / 2 - 0.045 * frame().unit
+    ways = _ways(found, len(wanted), middle)
+    return np.asarray(middle + ways / (abs(ways) / room).max(axis=1, keepdims=True))
+
+
+def _ways(found: CriticalSet, count: int, middle: Floats) -> Floats:
+    places = places_of(found.outside[:count], len(found.outside[0].place))
+    return np.column_stack(
+        [places[:, 0] - middle[0], places[:, 1] - middle[1] if places.shape[1] > 1 else np.zeros(count)]
+    )
+
+
+def pointer_layers(found: CriticalSet, places: Floats, frame: Frame) -> list[Layer]:
+    half = frame.scaled(_ways(found, len(places), np.reshape(frame.edges, (2, 2)).mean(axis=1)), 0.03)
+    x, y = frame.arrows(places - half, places + half, head=0.028)
+    return [Lines(name="pointers", x=x, y=y, width=2.6, legend=Message("page.beyond_view"))]

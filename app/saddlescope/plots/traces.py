@@ -17,6 +17,7 @@ _SYMBOLS: dict[Symbol, str] = {
     "saddle": "x",
     "maximum": "triangle-up-open",
     "unknown": "diamond-open",
+    "lowest": "square-open",
     "start": "circle",
     "selection": "circle-open",
 }
@@ -25,6 +26,7 @@ _GLYPHS: dict[Symbol, str] = {
     "saddle": "✕",
     "maximum": "△",
     "unknown": "◇",
+    "lowest": "□",
     "start": "◎",
     "selection": "○",
 }

@@ -1,8 +1,10 @@
 // Changing the scene. A change is a function of the scene as it is when its turn comes.
 
+import { viewHolding } from "./changes.js";
+import { mappedRuns } from "./picture.js";
 import { showEnd } from "./playback.js";
 import { problemOf } from "./server.js";
-import { set, state } from "./store.js";
+import { set, show, state } from "./store.js";
 import { enqueue, inTurn } from "./turns.js";
 import { finishTyping } from "./typing.js";
 import { accept, current, currentVisit, resolved, travel } from "./versions.js";
@@ -40,9 +42,19 @@ export function edit(change, gestureName = "") {
   if (enqueue({ take, preview })) set({ scene: preview(state.scene) });
 }
 
+/** Select a place, and widen the view if it lies beyond. @param {Point} at */
+export function bringIntoView(at) {
+  edit(({ view }) => ({ view: viewHolding(view, [at]) }));
+  show({ at, follow: false });
+}
+
 /** Playback would hide where the runs go from the new start. @param {Point} start @param {string} [gestureName] */
 export function moveStart(start, gestureName) {
-  edit(() => ({ start }), gestureName);
+  // A basin map promises the path from that start, so its runs must begin there and be seen.
+  const mapped = mappedRuns().map((index) => state.scene.runs[index].$id);
+  const released = (/** @type {Run} */ run) =>
+    mapped.includes(run.$id) ? { ...run, start: null, hidden: false } : run;
+  edit(({ runs }) => (mapped.length ? { start, runs: runs.map(released) } : { start }), gestureName);
   if (state.playing) showEnd();
 }
 

@@ -5,6 +5,9 @@ import { hasRule, placeOf, positionAt, trailOf, trails } from "./runs.js";
 import { state } from "./store.js";
 import { sideOf } from "./view.js";
 
+/** As a share of the view's side. */
+const SAME_PLACE = 1e-5;
+
 export const isSolid = () => state.show.plot !== "flat" && state.scene.axes.length === 2;
 
 /** The lesson's page, once its words have come. */
@@ -34,14 +37,17 @@ export function inspectedPoint() {
   return trail ? positionAt(trail.samples, playhead()) : (state.show.at ?? state.scene.start);
 }
 
-/** The critical point that is selected, if one is. */
-export function selectedCritical() {
-  const { at, follow } = state.show;
+/** The listed critical point at a place, if there is one. @param {Point | null} at */
+export function criticalAt(at) {
   const { view } = state.scene;
-  const same = (/** @type {Point} */ point) =>
-    point.every((value, i) => at && Math.abs(value - at[i]) <= 1e-9 * sideOf(view, i));
-  return follow ? undefined : state.points?.found.points.find((point) => same(placeOf(point)));
+  const { points = [], outside = [] } = state.points?.found ?? {};
+  const gap = (/** @type {Api.CriticalPoint} */ point) =>
+    Math.max(...placeOf(point).map((value, i) => Math.abs(value - (at?.[i] ?? NaN)) / sideOf(view, i)));
+  return [...points, ...outside].filter((point) => gap(point) <= SAME_PLACE).sort((a, b) => gap(a) - gap(b))[0];
 }
+
+/** The critical point that is selected, if one is. */
+export const selectedCritical = () => (state.show.follow ? undefined : criticalAt(state.show.at));
 
 /** @param {number} pane @param {({drawing: Api.Drawing} | null)[]} results */
 const layersOf = (pane, ...results) =>

@@ -132,11 +132,24 @@ function mapQueries() {
   const hovering = () => mappedRuns().length > 0 && state.pointer && !state.dragging;
   query("preview", "shown/paths", () => hovering() && { ...everyStart(mappedRuns()), start: state.pointer });
 
+  /** A usual range can go by the value itself. So once that changes, the range on screen is asked for again. @param {string} name */
+  function swept(name) {
+    const { $id, rule, optimizer, params } = state.scene.runs[state.show.focus];
+    const [before] = state.sweep?.asked.runs ?? [];
+    const range = state.sweep?.over.find((each) => each.name === name);
+    if (!range || before.$id !== $id || before.rule !== rule || before.optimizer !== optimizer) return { name };
+    const pinned =
+      before.params[name] !== params[name] ||
+      state.sweep?.asked.over.some((/** @type {Api.Range} */ each) => each.name === name && "low" in each);
+    return pinned && range.low <= params[name] && params[name] <= range.high ? range : { name };
+  }
+
   function sweep() {
     const { map, focus, sweep: names } = state.show;
     if (map !== "sweep" || inExercise() || !hasRule(focus)) return null;
-    const over = names.filter((name) => name in state.scene.runs[focus].params).map((name) => ({ name }));
-    return { ...focusOnly(), over };
+    const chosen = names.filter((name) => name in state.scene.runs[focus].params);
+    const usual = state.info.runs[focus].hyperparameters.filter(({ role }) => role !== "guard").map(({ name }) => name);
+    return { ...focusOnly(), over: (chosen.length ? chosen : usual.slice(0, 2)).map(swept) };
   }
   query("sweep", "sweep", sweep, { stages: SWEEP_STAGES, patience: 40, subject: ofFocus });
 

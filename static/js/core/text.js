@@ -20,7 +20,7 @@ export function num(value, digits = 4) {
 /** A critical point's loss. Next to the surface's levels, some are only rounding error. @param {Maybe} loss */
 export function lossText(loss) {
   const levels = state.ground?.levels.map((level) => level ?? NaN) ?? [0];
-  return loss && Math.abs(loss) < 1e-14 * (levels[Math.floor(levels.length / 2)] - levels[0]) ? "≈ 0" : num(loss, 3);
+  return loss && Math.abs(loss) < 1e-14 * (levels[Math.floor(levels.length / 2)] - levels[0]) ? "0" : num(loss, 5);
 }
 
 /** @param {Maybe} value */
@@ -30,14 +30,30 @@ export const count = (value) => value?.toLocaleString("en") ?? "—";
 export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${num(100 * share, 3)}%`);
 
 /** A coordinate, with the digits that the view can tell apart. @param {number} value @param {number} axis */
-export function coordinate(value, axis) {
+function coordinate(value, axis, fewest = 3) {
   const side = sideOf(state.scene.view, axis);
   const digits = Math.ceil(Math.log10(Math.abs(value) / side) + 3);
-  return Math.abs(value) < 1e-12 * side ? "0" : num(value, Math.min(15, Math.max(digits, 3)));
+  return Math.abs(value) < 1e-12 * side ? "0" : num(value, Math.min(15, Math.max(digits, fewest)));
 }
 
 /** @param {Point} point */
-export const place = (point) => (point.length > 1 ? `(${point.map(coordinate).join(", ")})` : coordinate(point[0], 0));
+export const place = (point, fewest = 3) => tuple(point.map((value, axis) => coordinate(value, axis, fewest)));
+
+/** @param {string[]} parts */
+export const tuple = (parts) => (parts.length > 1 ? `(${parts.join(", ")})` : parts[0]);
+
+/** As -2*sqrt(3) is written by hand. @param {string} formula */
+export const exactText = (formula) =>
+  formula
+    .replace(/\*?sqrt\((\d+)\)/g, "√$1")
+    .replace(/(?<=.)[-+]/g, " $& ")
+    .replaceAll("-", "−");
+
+/** Exact where that is known, and else with the digits for a check by hand. @param {Api.CriticalPoint} point */
+export function criticalPlace({ x, y, exact }) {
+  if (!exact) return place(y === null ? [x] : [x, y], 5);
+  return tuple((exact.y === null ? [exact.x] : [exact.x, exact.y]).map(exactText));
+}
 
 /** Reads 1e-3, −2, ０．５, 0,5, 10,000 and 1/3. Anything else is NaN. @param {string} text */
 export function parseNumber(text) {

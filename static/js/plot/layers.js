@@ -11,6 +11,7 @@ export const SHAPES = {
   saddle: { outline: "M0-2.2l3-3 2.2 2.2-3 3 3 3-2.2 2.2-3-3-3 3-2.2-2.2 3-3-3-3 2.2-2.2Z", filled: true },
   maximum: { outline: "M0-5.2L5.2 4.2H-5.2Z", filled: false },
   unknown: { outline: "M0-5.2L5.2 0 0 5.2-5.2 0Z", filled: false },
+  lowest: { outline: "M-4.6-4.6H4.6V4.6H-4.6Z", filled: false },
 };
 const DASHES = { solid: [], dash: [7, 5], dot: [0.1, 5], dashdot: [7, 4, 0.1, 4] };
 const LABEL_GAP = 7;

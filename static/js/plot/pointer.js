@@ -1,6 +1,6 @@
 // The pointer on the plot: hovering, clicking, and the start's handle.
 
-import { moveStart } from "../core/editing.js";
+import { bringIntoView, moveStart } from "../core/editing.js";
 import { startLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { lossAt, placeOf, positionAt, unhiddenTrails } from "../core/runs.js";
@@ -34,6 +34,17 @@ function snapped(point) {
   return basins ? point.map((value, i) => nearest((i ? basins.y : basins.x) ?? [value], value)) : point;
 }
 
+/** The nearest of the curves' own points, if it is within a few pixels. @param {Api.Curve[]} curves @param {(x: number, y: number) => number} gap */
+function nearestOn(curves, gap) {
+  let [nearest, least] = [/** @type {Point | null} */ (null), 8];
+  for (const { x, y } of curves) {
+    for (let i = 0; i < x.length; i++) {
+      if (gap(x[i], y[i]) < least) [nearest, least] = [[x[i], y[i]], gap(x[i], y[i])];
+    }
+  }
+  return nearest;
+}
+
 /** @param {MouseEvent} event @param {HTMLElement} pane */
 function click(event, pane) {
   const { geometry } = state;
@@ -44,14 +55,19 @@ function click(event, pane) {
     const [px, py] = pixel(geometry, x, y ?? NaN);
     return Math.hypot(origin.left + px - event.clientX, origin.top + py - event.clientY);
   };
-  const points = state.points?.found.points ?? [];
+  const { points = [], curves = [], outside = [] } = state.points?.found ?? {};
+  const pointer = state.points?.pointers.findIndex(([x, y]) => gap(x, y) < 18) ?? -1;
+  if (pointer >= 0) return bringIntoView(placeOf(outside[pointer]));
   const hit = points.find((point) => gap(point.x, point.y ?? point.loss) < (points.length > 60 ? 4 : 9));
   const run = unhiddenTrails().find(({ samples }) => {
     const [x, y = lossAt(samples, playhead()).value] = positionAt(samples, playhead());
     return gap(x, y) < 11;
   });
   const inspecting = state.show.tab === "inspect" || event.shiftKey;
-  if (hit) show({ at: placeOf(hit), follow: false, tab: state.show.tab === "points" ? "points" : "inspect" });
+  // Elsewhere a click beside a curve still moves the start: curves can fill the picture.
+  const onCurve = inspecting || state.show.tab === "points" ? nearestOn(curves, gap) : null;
+  const at = hit ? placeOf(hit) : onCurve;
+  if (at) show({ at, follow: false, tab: state.show.tab === "points" ? "points" : "inspect" });
   else if (run && inspecting) show({ focus: run.index, follow: true, tab: "inspect" });
   else if (inspecting) show({ at: under.point, follow: false, tab: "inspect" });
   else moveStart(snapped(under.point));

@@ -43,7 +43,7 @@ export const symbol = (name) =>
     ? h("span", { role: "img", "aria-label": name, math: `<math>${state.info.names[name]}</math>` })
     : name;
 
-/** @param {Kind} kind */
+/** @param {keyof typeof SHAPES} kind */
 export function mark(kind) {
   const { outline, filled } = SHAPES[kind];
   return h(

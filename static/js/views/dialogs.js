@@ -11,6 +11,8 @@ import { stepsTable } from "./step.js";
 import { thumbnail } from "./surface.js";
 import { openUpload, uploadDialog } from "./upload.js";
 
+const FOLDED_GROUP = "benchmarks";
+
 function gallery() {
   const { surfaces, data_sets } = state.words.catalog;
   const tile = (/** @type {Api.Explained} */ { name, title, about }, /** @type {Spec} */ source) =>
@@ -32,14 +34,12 @@ function gallery() {
     { onclick: () => openUpload("data") },
     h("span", null, h("b", null, `${t("own_table")}…`), h("small", null, t("upload_help"))),
   );
-  const groups = [...new Set(surfaces.map(({ group }) => group))].map((group) => [
-    h("h3", null, t(`group.${group}`)),
-    h(
-      "div.tiles",
-      null,
-      surfaces.filter((item) => item.group === group).map((item) => tile(item, { f: item.name })),
-    ),
-  ]);
+  const groups = [...new Set(surfaces.map(({ group }) => group))].map((group) => {
+    const title = t(`group.${group}`);
+    const tiles = surfaces.filter((item) => item.group === group).map((item) => tile(item, { f: item.name }));
+    if (group !== FOLDED_GROUP) return [h("h3", null, title), h("div.tiles", null, tiles)];
+    return h("details", null, h("summary", null, `${title} (${tiles.length})`), h("div.tiles", null, tiles));
+  });
   return groups.toSpliced(2, 0, [
     h("h3", null, t("from_data")),
     h(

@@ -1,26 +1,20 @@
 // One point explained with its own numbers: Hessian, Taylor approximation, and the curvature along any direction.
 
 import { edit } from "../core/editing.js";
-import { selectedCritical } from "../core/picture.js";
+import { criticalAt } from "../core/picture.js";
 import { rewind } from "../core/playback.js";
 import { placeOf } from "../core/runs.js";
 import { ink, show, state } from "../core/store.js";
-import { num, place, t } from "../core/text.js";
+import { criticalPlace, exactText, num, place, t } from "../core/text.js";
 import { shareOf } from "../core/view.js";
 import { chart, scaleOf } from "../plot/chart.js";
-import { button, canvas, mark, row, select, status, swatch, symbol } from "./controls.js";
+import { button, canvas, mark, row, select, status, swatch } from "./controls.js";
 import { h } from "./dom.js";
+import { bend, hessianFacts } from "./hessian.js";
 
 /** How far from a saddle a run that is to escape it starts, as a share of the view. */
 const ESCAPE = 0.02;
 const DIAL_DEGREES = 5;
-
-/** The name of a curvature's colour. @param {Maybe} value @param {Maybe[]} all the eigenvalues, which set the size of rounding errors */
-function bend(value, all) {
-  const rounding = 1e-12 * Math.max(...all.map((other) => Math.abs(other ?? 0)));
-  if (value === null || Math.abs(value) <= rounding) return "level";
-  return value > 0 ? "up" : "down";
-}
 
 /** vᵀHv. @param {Maybe[][]} hessian @param {Point} v */
 const bending = (hessian, v) =>
@@ -29,57 +23,6 @@ const bending = (hessian, v) =>
 /** @param {Api.Probe} probe @param {Point} v */
 const taylor = ({ loss, gradient, hessian }, v) =>
   (loss ?? NaN) + v.reduce((sum, part, i) => sum + part * (gradient[i] ?? NaN), 0) + bending(hessian, v) / 2;
-
-/** From the eigenvalues to the class or the shape, where the server gives one. @param {Api.CriticalPoint} [critical] */
-function reasoning(critical) {
-  if (!critical) return state.probe?.shape && t(`shape_${state.probe.shape}`);
-  if (!state.points?.classed) return null;
-  if (critical.test === "hessian") return t(`why_${critical.kind}${critical.y === null ? "_1d" : ""}`);
-  return `${t(critical.test === "kink" ? "why_kink" : "why_zero")} ${t(`around_${critical.kind}`)}`;
-}
-
-/** @param {Pick<Api.Probe, "hessian" | "eigenvalues">} curvature @param {Api.CriticalPoint} [critical] */
-export function hessianFacts({ hessian, eigenvalues }, critical) {
-  const words = reasoning(critical);
-  const why = words && h("p.why", null, words);
-  if (critical?.test === "kink" || eigenvalues.includes(null))
-    return critical ? why : h("p.why", null, t("no_hessian"));
-  const { axes } = state.scene;
-  const sizes = eigenvalues.map((value) => Math.abs(value ?? 0));
-  const singular = critical?.test === "nearby" || !Math.min(...sizes);
-  const matrix = h(
-    "div.matrix",
-    { style: `--size: ${axes.length}`, role: "group", "aria-label": t("hessian") },
-    h("span"),
-    axes.map((name) => h("span.axis", null, symbol(name))),
-    axes.map((name, i) => h("span.axis.side", { style: `grid-row: ${i + 2}` }, symbol(name))),
-    h(
-      "div.entries",
-      null,
-      hessian
-        .flat()
-        .map((entry) => h("span", null, num(Math.abs(entry ?? 0) < 1e-13 * Math.max(...sizes) ? 0 : entry))),
-    ),
-  );
-  const eigenvalue = (/** @type {Maybe} */ value, /** @type {number} */ i) =>
-    h("div", { style: `color: ${ink(bend(value, eigenvalues))}` }, `λ${"₁₂"[i]} = ${num(value)}`);
-  return [
-    h(
-      "div.hessian",
-      null,
-      h("span", null, h("i", null, "H"), " ="),
-      matrix,
-      h("div.eigenvalues", null, eigenvalues.map(eigenvalue)),
-    ),
-    axes.length > 1 &&
-      h(
-        "p.note",
-        null,
-        t("condition_number", { value: singular ? "∞" : num(Math.max(...sizes) / Math.min(...sizes)) }),
-      ),
-    why,
-  ];
-}
 
 /** @param {Api.Probe} probe */
 function taylorFormula({ loss, gradient, hessian }) {
@@ -216,23 +159,29 @@ export function inspectTab() {
   if (!state.probe) return [subject(), status("probe")];
   const { probe, along, asked } = state.probe;
   if (probe.loss === null) return [subject(), h("p.why", null, t("undefined_here"))];
-  const selected = selectedCritical();
-  const critical = asked.at.join() === state.show.at?.join() ? selected : undefined; // the numbers may lag
+  const listed = criticalAt(asked.at);
+  const critical = listed ?? state.probe.critical;
+  const exactly =
+    listed && placeOf(listed).every((value, i) => Math.abs(value - asked.at[i]) <= 1e-12 * Math.abs(value));
+  const exact = exactly ? listed.exact : null;
   const smooth = critical?.test !== "kink" && !probe.eigenvalues.includes(null);
-  const escapes = critical?.kind === "saddle" && critical.test === "hessian";
+  const escapes = listed?.kind === "saddle" && listed.test === "hessian";
+  const loss = exact?.loss && exactText(exact.loss);
+  const [decimals, decimalLoss] = [place(asked.at, 6), num(probe.loss, 7)];
   return [
     subject(),
-    h("h2", null, critical && mark(critical.kind), place(asked.at)),
-    row(t("loss"), num(probe.loss, 7)),
+    h("h2", null, critical && mark(critical.kind), exact && listed ? criticalPlace(listed) : decimals),
+    exact && listed && criticalPlace(listed) !== decimals && h("p.note", null, `≈ ${decimals}`),
+    row(t("loss"), loss && loss !== decimalLoss ? `${loss} ≈ ${decimalLoss}` : decimalLoss),
     critical?.test !== "kink" &&
-      row(t("gradient"), `(${probe.gradient.map((part) => num(critical ? 0 : part)).join(", ")})`),
+      row(t("gradient"), `(${probe.gradient.map((part) => num(exactly ? 0 : part, 5)).join(", ")})`),
     h("div", null, hessianFacts(probe, critical)),
     escapes &&
       h(
         "div.row",
         null,
-        button(t("escape"), () => leaveSaddle(critical, 1), { class: "primary" }),
-        button(t("escape_back"), () => leaveSaddle(critical, -1)),
+        button(t("escape"), () => leaveSaddle(listed, 1), { class: "primary" }),
+        button(t("escape_back"), () => leaveSaddle(listed, -1)),
       ),
     smooth && h("div", null, h("h3", null, t("taylor")), taylorFormula(probe)),
     h(

@@ -26,7 +26,11 @@ function basinLegend(name) {
   const rows = basins.basins
     .slice(0, LISTED)
     .map(({ target, curve, share, color }) => [
-      [swatch(color), mark(target.kind), curve ? t(`curve.${target.kind}`) : place(placeOf(target))],
+      [
+        swatch(color),
+        target.resting ? `${t("at_rest")} ` : mark(target.kind),
+        curve ? t(`curve.${target.kind}`) : place(placeOf(target)),
+      ],
       lossText(target.loss),
       percent(share),
     ]);
@@ -157,13 +161,13 @@ function leaderboard({ leaderboard: all, goal, trials, steps, asked }) {
     rewind();
   };
   const cells = entries.map(
-    ({ index, settings, steps: needed, gradients, hessians, loss, working_rates: rates, robust }) => {
+    ({ index, settings, steps: needed, gradients, hessians, loss, working_rates: rates, robust, diverged }) => {
       const words = Object.entries(settings).map(([name, value]) => `${name} ${num(value)}`);
       return [
         [swatch(runColor(index)), state.info.runs[index].title, h("small", null, words.join(", "))],
         `${count(needed)}${needed && !robust ? "†" : ""}`,
         `${count(gradients)}${hessians ? "+H" : ""}`,
-        num(loss, 2),
+        diverged ? t("verdict_diverged") : num(loss, 2),
         rates ? `${num(rates[1] / rates[0], 2)}×` : "—",
       ];
     },
@@ -179,6 +183,10 @@ function leaderboard({ leaderboard: all, goal, trials, steps, asked }) {
       t("goal_is", { goal: num(goal) }),
       " ",
       entries.some(({ steps: needed, robust }) => needed && !robust) && t("race_lucky"),
+      " ",
+      entries.some(({ steps: needed }) => needed === null) && t("race_missed"),
+      " ",
+      entries.some(({ settings }) => !Object.keys(settings).length) && t("race_untuned"),
     ),
   ];
 }

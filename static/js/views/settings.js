@@ -5,7 +5,7 @@ import { propose } from "../core/editing.js";
 import { optionField, ownStartField, parameterField, runTextField, sceneField } from "../core/fields.js";
 import { runColor, trailOf } from "../core/runs.js";
 import { ink, state } from "../core/store.js";
-import { count, num, t } from "../core/text.js";
+import { count, num, place, t } from "../core/text.js";
 import { chart, scaleOf } from "../plot/chart.js";
 import { button, canvas, math, row, select, symbol } from "./controls.js";
 import { byId, h } from "./dom.js";
@@ -13,9 +13,9 @@ import { codeBox, numberBox, problem, SCALES, scaleAround, slider, wordBox } fro
 
 /** The stability limit, on a rate's slider. @param {number} index */
 function limitTick(index) {
-  const limit = trailOf(index)?.verdict?.lr_limit;
+  const { lr_limit: limit, limit_at: at } = trailOf(index)?.verdict ?? {};
   const words = state.info.runs[index].optimizer === "gd" ? "gd_limit" : "rule_limit";
-  return limit ? { value: limit, title: t(words, { limit: num(limit) }) } : null;
+  return limit && at ? { value: limit, title: t(words, { limit: num(limit), place: place(at) }) } : null;
 }
 
 /** @param {number} index @param {Api.Hyperparameter} hyperparameter */
@@ -42,7 +42,7 @@ export const isTucked = (index, { role }) => role === "guard" && state.scene.run
 /** @param {number} index */
 export function ruleSection(index) {
   const { $id, optimizer } = state.scene.runs[index];
-  const { lines, title } = state.info.runs[index];
+  const { lines, title, warning } = state.info.runs[index];
   const item = state.words.catalog.optimizers.find(({ name }) => name === optimizer);
   const field = runTextField($id, "rule");
   const own = async () => {
@@ -53,6 +53,7 @@ export function ruleSection(index) {
   return [
     item && button(t("edit_rule"), own),
     !item && [codeBox(field, `rule-${index}`, t("rule"), true), problem(field)],
+    warning && h("p.problem", null, warning),
     h("div.rule", null, typeset),
     item && h("p.note", null, item.about, " ", h("cite", null, item.paper), "."),
     h("p.note", null, t(!item ? "rule_help" : optimizer === "momentum" ? "letters_momentum" : "letters")),

@@ -7,20 +7,21 @@ import numpy as np
 
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import operation
-from saddlescope.api.points import Probe, probe
+from saddlescope.api.points import Probe, probed
 from saddlescope.api.shown.ground import Detail, Drawing, contour_losses, drawing, frame_of, ground_grid
-from saddlescope.arrays import FiniteFloats, Floats
+from saddlescope.arrays import Finite, FiniteFloats, Floats
+from saddlescope.critical.here import Here, critical_here, derivatives_at
 from saddlescope.critical.results import CriticalSet
 from saddlescope.critical.search import find_critical
 from saddlescope.pictures.layers import Layer
-from saddlescope.pictures.points import critical_layers, mark
+from saddlescope.pictures.points import critical_layers, mark, pointer_layers, pointer_places
 from saddlescope.pictures.taylor import bends, parabola_layers, taylor_layers
 from saddlescope.plots.style import ThemeName
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place
 from saddlescope.surfaces.surface import sides
 
-Shape = Literal["convex", "concave", "saddle", "straight"]
+Shape = Literal["convex", "concave", "saddle", "trough", "ridge", "straight"]
 _SLICE_REACH = 0.12
 """How far a slice goes to either side, as a share of the view."""
 
@@ -30,6 +31,8 @@ class ShownPoints:
     found: CriticalSet
     classed: bool
     """False while the classes are hidden."""
+    pointers: list[list[Finite]]
+    """Where the arrows to the first of `found.outside` are."""
     drawing: Drawing
 
 
@@ -39,6 +42,7 @@ class ShownProbe:
     along: FiniteFloats
     """The slice runs from the point less this to the point plus this."""
     shape: Shape | None
+    critical: Here | None
     drawing: Drawing
 
 
@@ -49,7 +53,9 @@ def shown_points(scene: Scene, *, theme: ThemeName = "light") -> ShownPoints:
     found = curtain.critical(find_critical(scene.surface, scene.view))
     undecided = "undecided" in scene.show.layers
     layers = critical_layers(found, lambda: frame_of(scene), classed=curtain.lifted, undecided=undecided)
-    return ShownPoints(found, classed=curtain.lifted, drawing=drawing(scene, layers, theme))
+    pointers = pointer_places(found, lambda: frame_of(scene))
+    layers += pointer_layers(found, pointers, frame_of(scene)) if len(pointers) else []
+    return ShownPoints(found, classed=curtain.lifted, pointers=pointers.tolist(), drawing=drawing(scene, layers, theme))
 
 
 def _along(scene: Scene) -> Floats:
@@ -58,26 +64,30 @@ def _along(scene: Scene) -> Floats:
     return np.asarray(direction * _SLICE_REACH / np.linalg.norm(direction / sides(scene.view)))
 
 
-def _shape(eigenvalues: Floats) -> Shape:
-    ways = bends(eigenvalues)
-    if "up" in ways:
-        return "saddle" if "down" in ways else "convex"
-    return "concave" if "down" in ways else "straight"
+def _shape(eigenvalues: Floats) -> Shape | None:
+    if np.isnan(eigenvalues).any():
+        return None
+    ways = set(bends(eigenvalues))
+    if "level" in ways:
+        return "trough" if "up" in ways else "ridge" if "down" in ways else "straight"
+    return "saddle" if len(ways) == 2 else "convex" if "up" in ways else "concave"
 
 
 @operation("shown/probe")
 def shown_probe(scene: Scene, *, at: Place, detail: Detail = 0, theme: ThemeName = "light") -> ShownProbe:
     """One point: its ring if it is selected, and in the Inspect tab its approximation. `detail` is the ground's."""
     show, along = scene.show, _along(scene)
-    probed = probe(scene, at=at, along=tuple(along))
+    probe = probed(scene, at, tuple(along), without_noise=True)
     layers: list[Layer] = []
-    if show.tab == "inspect" and np.isfinite(probed.loss):
-        here = scene.surface.jet([at])
+    if show.tab == "inspect" and np.isfinite(probe.loss):
+        here = derivatives_at(scene.surface, np.array(at, float), without_noise=True)
         if len(at) == 1:
             layers += parabola_layers(here, along)
         else:
             layers += taylor_layers(here, along, contour_losses(ground_grid(scene, detail)[1]), frame_of(scene))
     if show.at and not show.follow:
-        layers.append(mark("selection", at, probed.loss, symbol="selection", size=22, legend=None))
-    shape = _shape(probed.eigenvalues) if Curtain.of(scene).lifted else None
-    return ShownProbe(probed, along, shape, drawing(scene, layers, theme))
+        layers.append(mark("selection", at, probe.loss, symbol="selection", size=22, legend=None))
+    if not (Curtain.of(scene).lifted and np.isfinite(probe.loss)):
+        return ShownProbe(probe, along, None, None, drawing(scene, layers, theme))
+    critical = critical_here(scene.surface, np.array(at, float), sides(scene.view))
+    return ShownProbe(probe, along, _shape(probe.eigenvalues), critical, drawing(scene, layers, theme))

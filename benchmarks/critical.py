@@ -13,7 +13,7 @@ import saddlescope
 from saddlescope.formula.graph import Node, fold
 from saddlescope.surfaces.gallery import GALLERY
 
-_ARITHMETIC = {"add": "Add", "mul": "Mul", "pow": "Pow", "powi": "Pow"}
+_ARITHMETIC = {"add": "Add", "mul": "Mul", "pow": "Pow", "powi": "Pow", "abs": "Abs"}
 
 
 def _sympy(node: Node, args: list[sympy.Expr]) -> sympy.Expr:
@@ -23,10 +23,13 @@ def _sympy(node: Node, args: list[sympy.Expr]) -> sympy.Expr:
     return (own or getattr(sympy, _ARITHMETIC.get(node.op, node.op)))(*args)
 
 
+def as_sympy(scene: saddlescope.Scene) -> tuple[list[sympy.Symbol], sympy.Expr]:
+    return [sympy.Symbol(name, real=True) for name in scene.axes], fold([scene.source.formula.graph], _sympy)[0]
+
+
 def by_scipy(scene: saddlescope.Scene) -> tuple[float, int]:
     """Milliseconds, not counting the derivatives' set-up, and the distinct roots in the view."""
-    axes = [sympy.Symbol(name, real=True) for name in scene.axes]
-    loss = fold([scene.formula.graph], _sympy)[0]
+    axes, loss = as_sympy(scene)
     both = sympy.lambdify([axes], ([loss.diff(a) for a in axes], sympy.hessian(loss, axes).tolist()), "numpy", cse=True)
     x0, x1, y0, y1 = scene.view
     results = []
@@ -41,7 +44,7 @@ def by_scipy(scene: saddlescope.Scene) -> tuple[float, int]:
 
 
 def main() -> None:
-    scenes = [{"f": name} for name in GALLERY] + [
+    scenes = [{"f": name} for name, entry in GALLERY.items() if entry.group != "benchmarks"] + [
         {"f": case["f"], "view": case["view"]} for case in reference("critical_points.json")
     ]
     saddlescope.critical_points(saddlescope.Scene(f="sin(x)*y"))

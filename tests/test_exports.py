@@ -33,7 +33,12 @@ def test_csv_holds_every_step_and_no_formula():
     "scene",
     [
         {"f": "hills", "runs": ALL[:10]},
-        {"f": "-x^2/a + softplus(y)*2^-x + max(x, 0.1) + huber(y) - -x", "constants": {"a": 30}, "runs": ALL[10:]},
+        {
+            "f": "-x^2/a + softplus(y)*2^-x + max(x, 0.1) + huber(y) - -x",
+            "constants": {"a": 30},
+            "view": [-3, 3, -3, 3],
+            "runs": ALL[10:],
+        },
         {"f": "lambda^4", "runs": [run | TRIMMINGS for run in (ALL[1], ALL[3], ALL[-1])]},
         {
             "data": {"set": "classes"},

@@ -123,6 +123,8 @@ def test_every_gallery_surface_opens(visit):
     page = visit()
     for name in state(page, "state.words.catalog.surfaces.map(({name}) => name)"):
         page.click("#chooser")
+        if not page.is_visible(f".tile[data-name={name}]"):
+            page.click("summary:has-text('More standard benchmarks')")
         page.click(f".tile[data-name={name}]")
         until(page, f"state.ground.asked.f === '{name}' && state.points?.found.points.length && state.paths")
     assert page.locator("#ground .contourlevel path").count() > 10

@@ -18,6 +18,8 @@ ROUNDING = 1e-12
 """Places closer than this share of their distance from the origin can't be told apart."""
 _RING = 0.01
 """The radius on which a degenerate point is classed, as a share of the run's scale."""
+_FLIGHT = 100
+"""A span counts as no more than this many times the distances of its two ends from the origin."""
 _EXTRA_WORK = 3e8
 """What a verdict may spend on running again."""
 _SAFE_PRODUCT = 0.3
@@ -79,8 +81,9 @@ class Ending:
 
     @cached_property
     def scale(self) -> float:
-        """The length by which nearness is judged: the run's span, unless it has hardly moved."""
-        span, distance = self.motion.span, length(self.end)
+        """The length by which nearness is judged: the run's span, unless it has hardly moved or flew far and back."""
+        distance = length(self.end)
+        span = min(self.motion.span, _FLIGHT * (length(self.start) + distance) or math.inf)
         return span if span > FINDING_ERROR * distance else max(distance, 1.0) / 100
 
     @cached_property
@@ -153,4 +156,6 @@ class Ending:
     def update_failed(self) -> bool:
         """Whether it stopped at a good point, because the next one is not a number."""
         stopped = self.trajectory.status == Status.DIVERGED
-        return stopped and abs(self.end).max() <= FARTHEST and math.isfinite(self.objective.loss(self.end))
+        return (
+            stopped and abs(self.trajectory.points).max() <= FARTHEST and math.isfinite(self.objective.loss(self.end))
+        )

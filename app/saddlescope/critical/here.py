@@ -12,7 +12,7 @@ from saddlescope.critical.local import find_roots, kind_of
 from saddlescope.critical.results import Kind, Test
 from saddlescope.critical.rings import read_ring
 from saddlescope.surfaces.formula_surface import FormulaSurface
-from saddlescope.surfaces.objective import Jet
+from saddlescope.surfaces.objective import ROUNDING, Jet
 
 SAME_PLACE = 1e-5
 """As a share of the view's side."""
@@ -75,8 +75,10 @@ def derivatives_at(surface: FormulaSurface, place: Floats, *, without_noise: boo
         kept = ((lo > 0) | (hi < 0) | ~np.isfinite(hi - lo))[0]
         entries = kept[1 + d :][np.add.outer(range(d), range(d))]
         loss, gradient, hessian = loss * kept[0] + 0.0, gradient * kept[1 : 1 + d] + 0.0, hessian * entries + 0.0
-        mixed = d == 2 and hessian[0, 0, 1] != 0
-        values = np.where(abs(values) <= 1e-14 * abs(values).max() * mixed, 0.0, values) * hessian.any() + 0.0
+        if d == 1 or not hessian[0, 0, 1]:
+            values = np.sort(np.diagonal(hessian, axis1=1, axis2=2))
+        else:
+            values = np.where(abs(values) <= ROUNDING * abs(values).max(), 0.0, values)
     return here._replace(
         loss=loss, gradient=gradient, hessian=hessian, eigenvalues=values, eigenvectors=here.eigenvectors + undefined
     )

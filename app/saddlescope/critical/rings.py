@@ -14,6 +14,9 @@ from saddlescope.arrays import Floats
 from saddlescope.critical.bounds import UNDERFLOW, Bounds
 from saddlescope.critical.results import Kind
 
+_CREASE_ROUNDING = 1e-14
+"""The slope along a crease is a difference of the slopes on its sides, and has this share of them as its error."""
+
 
 class Ring(NamedTuple):
     kind: Kind | None
@@ -62,6 +65,7 @@ def read_ring(bounds: Bounds, centre: Floats, radii: Floats) -> Ring:
             return Ring(None)
         few = angles[:: max(1, len(angles) // (9 if count > 48 else 1))]
         noise = 4 * np.median(bounds.rounding(centre + radii * directions(few)) @ (radii / radii.max())) + UNDERFLOW
+        noise += _CREASE_ROUNDING * steepness * bounds.landscape.may_kink
         turns = np.flatnonzero((along > 0) != np.roll(along > 0, -1))
         dips = ~(along[turns] > 0)
         index = 1 if len(centre) == 2 or away[0] * away[1] > 0 else 0

@@ -76,7 +76,7 @@ def name_markup(name: str) -> str:
 
 
 def _product(a: Piece, b: Piece) -> Piece:
-    dot = b.numeric and b.level >= PRODUCT
+    dot = (b.numeric and b.level >= PRODUCT) or (a.numeric and "<mtable>" in b.markup)
     gap = "<mo>·</mo>" if dot else '<mspace width="0.14em"/>'
     return Piece(
         _at_least(a, SIGNED) + gap + _at_least(b, PRODUCT), SIGNED if a.level == SIGNED else PRODUCT, a.numeric

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from saddlescope.arrays import Floats
-from saddlescope.critical.results import CriticalSet, Kind, places_of
+from saddlescope.critical.results import CriticalSet, Kind, Lowest, places_of
 from saddlescope.pictures.frame import Frame, joined
 from saddlescope.pictures.layers import Dash, Label, Layer, Lines, Marks, Regions, Symbol
 from saddlescope.surfaces.surface import Point
@@ -48,6 +48,12 @@ def _flat_layers(flat: Floats, frame: Frame) -> list[Layer]:
     ]
 
 
+def _shared(found: CriticalSet, lowest: Lowest) -> bool:
+    """Whether a whole curve or region may be as low, so that a mark at one place would mislead."""
+    highest = max((abs(curve.loss) for curve in found.curves), default=0.0)
+    return len(found.flat) > 0 or any(curve.loss <= lowest.loss + 1e-9 * (1 + highest) for curve in found.curves)
+
+
 def critical_layers(found: CriticalSet, frame: Callable[[], Frame], *, classed: bool, undecided: bool) -> list[Layer]:
     """`frame` is called only for regions. Unless `classed`, the legend doesn't call the points unclassed."""
     layers = _flat_layers(found.flat, frame()) if len(found.flat) else []
@@ -60,7 +66,7 @@ def critical_layers(found: CriticalSet, frame: Callable[[], Frame], *, classed: 
             width = 2.2 if len(found.curves) <= _FEW_CURVES else 1.0
             legend = Message(f"curve.{kind}")
             layers.append(Lines(name=f"{kind} curves", x=x, y=y, width=width, dash=_DASHES[kind], legend=legend))
-    if (lowest := found.lowest) and lowest.bound is not None and not len(found.flat):
+    if (lowest := found.lowest) and lowest.bound is not None and not _shared(found, lowest):
         legend = Message("page.lowest_point")
         layers.append(mark("lowest", lowest.place, lowest.loss, symbol="lowest", size=_LOWEST_SIZE, legend=legend))
     for kind in get_args(Kind):

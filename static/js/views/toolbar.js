@@ -36,7 +36,11 @@ function legend() {
   const kinds = /** @type {Kind[]} */ (
     state.scene.axes.length === 2 ? ["minimum", "saddle", "maximum"] : ["minimum", "maximum"]
   );
-  return kinds.map((kind) => h("span", null, mark(kind), t(`kind.${kind}`)));
+  const marked = state.points?.drawing.layers.some(({ name }) => name === "lowest");
+  return [
+    ...kinds.map((kind) => h("span", null, mark(kind), t(`kind.${kind}`))),
+    marked && h("span", null, mark("lowest"), t("lowest_point")),
+  ];
 }
 
 export function toolbar() {

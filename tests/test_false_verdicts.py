@@ -61,6 +61,7 @@ def test_a_steady_fall_is_no_plateau():
     rows = {"x": x.tolist(), "y": (440 * 3e-4 * x / (1 + 3e-4 * x)).tolist()}
     scene = Scene(data=rows, model="b1*b2*x/(1+b2*x)", view=(-3, 3, -3, 3))
     assert "plateau" not in [path.verdict for path in saddlescope.paths(scene)]
+    assert "plateau" not in [path.verdict for path in saddlescope.paths(Scene(f="e^(2x)(x+y^2+2y)"))]
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
@@ -104,6 +105,7 @@ def test_the_race_ranks_luck_last_names_divergence_and_takes_any_rule():
     robust = [entry.robust for entry in saddlescope.tune(Scene(f="rosenbrock")).leaderboard]
     assert robust == sorted(robust, reverse=True) and robust[0]
     assert {entry.run for entry in saddlescope.tune(Scene(f="saddle")).leaderboard if entry.diverged} == {0, 1}
+    assert saddlescope.tune(Scene(f="x^3-3x+y^2")).goal == pytest.approx(-2, abs=0.01)
     race = saddlescope.tune(Scene(f="booth", runs=[{"rule": "theta -= 0.05*g"}, {"optimizer": "gd"}]))
     assert [(entry.run, list(entry.params)) for entry in race.leaderboard] == [(1, ["lr"]), (0, [])]
 

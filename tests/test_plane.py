@@ -61,6 +61,7 @@ def test_a_polynomial_has_the_points_that_sympy_solves_for(seed):
         ("x+2/x+y^2", ("sqrt(2)", "0", "2*sqrt(2)")),
         ("x exp(-x^2-y^2)", ("sqrt(2)/2", "0", None)),
         ("y sqrt(x)-y^2-x+6y", ("4", "4", "12")),
+        ("(x-1)^2+(y-sqrt(1765))^2", ("1", "sqrt(1765)", "0")),
         ("t^3-3t^2-3t", ("1+sqrt(2)", None, "-5-4*sqrt(2)")),
     ],
 )
@@ -69,7 +70,7 @@ def test_exact_places_and_values(f, exact):
     assert exact in [(point.exact.x, point.exact.y, point.exact.loss) for point in points]
 
 
-@pytest.mark.parametrize("f", ["(x-pi)^2+y^2", "x^4-8x+y^2", "(x-sqrt(2))^2+(y-e)^2"])
+@pytest.mark.parametrize("f", ["(x-pi)^2+y^2", "x^4-8x+y^2", "(x-sqrt(2))^2+(y-e)^2", "(x-log(1872))^2+y^2"])
 def test_a_rounded_number_is_not_called_exact(f):
     assert [point.exact for point in saddlescope.critical_points(Scene(f=f)).points] == [None]
 
@@ -84,6 +85,14 @@ def test_a_rounded_number_is_not_called_exact(f):
         ("(x+y)/(1+x^2+y^2)", True, 2),
         ("(x^2+y^2)exp(y^2-x^2)", True, 3),
         ("(x^2+y^2-1e6)^2", False, 1),
+        ("(x-pi)^2+sqrt(2)*y^2", True, 1),
+        ("x^3/3-sqrt(3)*x^2+3x+y^2", False, None),
+        ("x^3/3-sqrt(2)*x^2+2x+y^2", False, 1),
+        ("x^2+2*sqrt(3)*x*y+3y^2", False, None),
+        ("x^2+sin(pi)*x^3+y^2", False, 1),
+        ("(x^2-2)^2+y^2+0*log(x^2-2)", True, 0),
+        ("x^64-(1e40*x-1)^3+y^2", False, None),
+        ("(x^32-(1e40*x-1)^2)^2+y^2", False, None),
         ("cosh(x-700)+(y+0.001)^2", False, 1),
         ("(x+y+1)^60+x*y", False, None),
     ],
@@ -105,6 +114,9 @@ def test_everywhere_is_said_only_with_a_proof(f, everywhere, count):
         "2x^3+6xy^2-3y^3-150x",
         "sin(x/100)+cos(y/100)",
         "t^3-300t",
+        "xy+50/x+20/y",
+        "x^2(2+y^2)+y ln y",
+        "x^2+y^2-log(x-7)",
     ],
 )
 def test_the_default_runs_head_for_a_minimum_and_stay_in_view(f):
@@ -181,7 +193,22 @@ def test_underflow_is_no_curve(reach):
     assert not found.curves
 
 
+@pytest.mark.parametrize("f", ["log(1+exp(x))-x+y^2", "cosh(x)-sinh(x)+y^2", "log(1+exp(x+y))-x-y", "x+tan(x)"])
+def test_cancellation_is_no_curve(f):
+    assert Scene(f=f).view == (-3, 3, -3, 3)
+    found = search(f, (20, 50, -3, 3))
+    assert not found.curves and not found.points
+
+
+def test_a_cusp_is_framed_with_the_rest():
+    points = saddlescope.critical_points(Scene(f="t^(2/3)(6-t)^(1/3)")).points
+    assert [(round(point.x, 9), point.kind) for point in points] == [(0, "minimum"), (4, "maximum")]
+
+
 def test_nothing_false():
+    assert not search("x^70+y^70").curves
+    assert all(abs(point.y) < 0.01 for point in search("x^2+exp(-1/y^2)").points)
+    assert [point.exact is not None for point in search("(x-1e-15)^2*x^2+y^2").points].count(True) <= 1
     rows = {"x": [1, 2, 3, 5, 7, 10], "y": [100, 150, 160, 190, 210, 220]}
     assert not saddlescope.critical_points(Scene(data=rows, model="a*(1-exp(-b*x))", view=(-3, 3, -3, 3))).curves
     assert all(point.x > 0.5 for point in search("csc(t)*(1-cos(2*pi*cos(t)))", (0, 3.14159)).points)

@@ -1,6 +1,8 @@
 """A gradient as ratios of polynomials with exact coefficients, each times the exponential of a polynomial."""
 
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -11,7 +13,7 @@ from saddlescope.formula.graph import Node, fold, walk
 PLANE = fmpq_mpoly_ctx.get(("x", "y"))
 X, Y = PLANE.gens()
 _ZERO, _ONE = PLANE.constant(0), PLANE.constant(1)
-_HIGHEST_DEGREE, _MOST_TERMS, _MOST_BITS, _MOST_NODES = 64, 300, 1_000, 600
+_HIGHEST_DEGREE, _MOST_TERMS, _MOST_BITS, _MOST_NODES = 200, 300, 1_000, 600
 """FLINT can't be interrupted, so sizes are bounded before each step."""
 
 
@@ -56,14 +58,15 @@ def _times(a: Ratio, b: Ratio) -> Ratio:
     return _ratio(a.top * b.top, a.bottom * b.bottom, a.exponent + b.exponent)
 
 
-def _constant(value: float) -> Ratio:
-    return Ratio(PLANE.constant(fmpq(*as_fraction(value).as_integer_ratio())))
+def _constant(value: float, nudge: float) -> Ratio:
+    fraction = as_fraction(value)
+    if fraction is None:  # each gets a share of its own, so that their nudges don't cancel
+        fraction = Fraction(value + nudge * max(1, abs(value)) * math.sin(1e3 * math.frexp(value)[0]))
+    return Ratio(PLANE.constant(fmpq(*fraction.as_integer_ratio())))
 
 
 def _combined(node: Node, args: list[Ratio]) -> Ratio:
     match node.op:
-        case "number":
-            return _constant(node.value)
         case "add":
             return _plus(*args)
         case "sub":
@@ -86,16 +89,21 @@ def _combined(node: Node, args: list[Ratio]) -> Ratio:
     raise NotExactError
 
 
-def slopes_of(gradient: Sequence[Node], axes: Sequence[str]) -> Slopes:
-    """Raises NotExactError if the gradient is not of this form, or is too large."""
+def holds_rounded_numbers(roots: Sequence[Node]) -> bool:
+    return any(node.op == "number" and as_fraction(node.value) is None for node in walk(roots))
+
+
+def slopes_of(loss: Node, gradient: Sequence[Node], axes: Sequence[str], nudge: float = 0.0) -> Slopes:
+    """Raises NotExactError if the gradient is not of this form, or is too large. `nudge` moves rounded numbers."""
     names = {axis: Ratio(variable) for axis, variable in zip(axes, (X, Y), strict=False)}
-    if len(walk(gradient)) > _MOST_NODES:
+    edges = [node.args[-1] for node in walk([loss, *gradient]) if node.op in ("div", "log", "log2", "log10")]
+    if len(walk([*gradient, *edges])) > _MOST_NODES:
         raise NotExactError
-    divisors = []
 
     def visit(node: Node, args: list[Ratio]) -> Ratio:
-        if node.op == "div" and not args[1].top.is_constant():
-            divisors.append(args[1].top)
-        return names[node.name] if node.op == "name" else _combined(node, args)
+        if args:
+            return _combined(node, args)
+        return names[node.name] if node.op == "name" else _constant(node.value, nudge)
 
-    return Slopes(fold(gradient, visit), divisors)
+    ratios = fold([*gradient, *edges], visit)
+    return Slopes(ratios[: len(gradient)], [edge.top for edge in ratios[len(gradient) :] if not edge.top.is_constant()])

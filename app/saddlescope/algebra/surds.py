@@ -22,10 +22,11 @@ class NotExactError(ArithmeticError):
     """The value is not of the kind that can be held exactly, or is too long."""
 
 
-def as_fraction(value: float) -> Fraction:
-    """The short decimal or small fraction that a double was rounded from, or else its own exact value."""
-    meant = Fraction(f"{value:.12g}"), Fraction(value).limit_denominator(100_000)
-    return next((each for each in meant if abs(each - Fraction(value)) <= 2 * math.ulp(value)), Fraction(value))
+def as_fraction(value: float) -> Fraction | None:
+    """The short decimal or small fraction that a double was rounded from. None if it is a rounded longer number."""
+    meant = Fraction(f"{value:.10g}"), Fraction(value).limit_denominator(10_000)
+    whole = Fraction(value) if abs(value) < 2**53 and value.is_integer() else None
+    return next((each for each in meant if abs(each - Fraction(value)) <= 2 * math.ulp(value)), whole)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,19 @@ class Surd:
     @staticmethod
     def of(value: Fraction | int) -> Surd:
         return _collected([(1, Fraction(value))])
+
+    @staticmethod
+    def near(value: float, error: float) -> Surd:
+        """A small fraction or the square root of one, if there is one within `error`."""
+        if abs(value) < 1_000:
+            fraction, square = (Fraction(each).limit_denominator(1_000) for each in (value, value**2))
+            if abs(fraction - value) <= error:
+                return Surd.of(fraction)
+            if abs(math.sqrt(square) - abs(value)) <= error:
+                return Surd.of(square).sqrt() * Surd.of(1 if value > 0 else -1)
+        elif abs(value) < _SIMPLE and abs(round(value) - value) <= error:
+            return Surd.of(round(value))
+        raise NotExactError
 
     def __add__(self, other: Surd) -> Surd:
         return _collected(self.terms + other.terms)
@@ -76,7 +90,7 @@ class Surd:
         text = ""
         for root, factor in self.terms:
             top, bottom = abs(factor.numerator), factor.denominator
-            if max(root, top, bottom) >= _SIMPLE:
+            if max(root, top / (1 if bottom > 1 else 1_000), bottom) >= _SIMPLE:
                 return None
             size = str(top) if root == 1 else f"sqrt({root})" if top == 1 else f"{top}*sqrt({root})"
             text += ("-" if factor < 0 else "+") + size + (f"/{bottom}" if bottom > 1 else "")
@@ -95,7 +109,8 @@ def _collected(terms: Iterable[tuple[int, Fraction]]) -> Surd:
 def _value(node: Node, args: list[Surd]) -> Surd:
     match node.op:
         case "number":
-            return Surd.of(as_fraction(node.value))
+            fraction = as_fraction(node.value)
+            return Surd.near(node.value, 4 * math.ulp(node.value)) if fraction is None else Surd.of(fraction)
         case "add":
             return args[0] + args[1]
         case "sub":
@@ -111,6 +126,8 @@ def _value(node: Node, args: list[Surd]) -> Surd:
             return power
         case "sqrt":
             return args[0].sqrt()
+        case "pow" if args[0] == Surd.of(1):
+            return args[0]
         case "positive":
             return args[0]
         case "log" if args[0] == Surd.of(1):

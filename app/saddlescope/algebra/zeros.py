@@ -7,11 +7,11 @@ so ball arithmetic only has to rule out the pairs of roots that are no zero.
 import math
 from fractions import Fraction
 from itertools import pairwise, product
-from threading import Lock
 from typing import Any, NamedTuple
 
-from flint import arb, ctx, fmpq, fmpq_mpoly, fmpq_poly
+from flint import acb_poly, arb, fmpq, fmpq_mpoly, fmpq_poly
 
+from saddlescope.algebra.balls import precision
 from saddlescope.algebra.ratios import Ratio, Slopes, Y, bits
 from saddlescope.algebra.surds import NotExactError, Surd
 from saddlescope.work import checkpoint
@@ -22,13 +22,15 @@ _BOX = 2.0**-100
 _MOST_WORK = 1e8
 """In the units of `_work`: about a tenth of a second."""
 _MOST_PAIRS = 1_000
-_precision = Lock()
-"""FLINT's precision is one for the whole process."""
+_MOST_BITS = 1_024
+"""Roots that are too close to tell apart with this many would take FLINT minutes."""
 
 
 class Coordinate(NamedTuple):
     ball: Any
     exact: Surd | None
+    name: tuple[str, int]
+    """Its polynomial without factors, and its rank among that one's real roots."""
 
 
 Place = tuple[Coordinate, Coordinate]
@@ -74,15 +76,26 @@ def _exact_roots(factor: fmpq_poly, count: int) -> list[Surd | None]:
     return [None] * count
 
 
+def _real_balls(factor: fmpq_poly) -> list[Any]:
+    if factor.degree() == 1:
+        return [arb(-factor[0] / factor[1])]
+    checkpoint()
+    try:
+        roots = acb_poly(factor.numer()).roots(tol=arb(2) ** -_BITS, maxprec=_MOST_BITS)
+    except ValueError:
+        raise NotExactError from None
+    return sorted(root.real for root in roots if root.imag.contains(0))
+
+
 def _real_roots(polynomial: fmpq_mpoly) -> list[Coordinate]:
     """Of a polynomial in either variable alone."""
     checkpoint()
     powers = {int(sum(degrees)): factor for degrees, factor in polynomial.terms()}
     roots: list[Coordinate] = []
     for factor, _ in fmpq_poly([powers.get(i, 0) for i in range(max(powers, default=0) + 1)]).factor()[1]:
-        every: Any = factor.complex_roots()  # pairs of a root and its multiplicity, whatever the stubs say
-        balls = sorted(root.real for root, _ in every if root.imag.is_zero())
-        roots += map(Coordinate, balls, _exact_roots(factor, len(balls)))
+        balls = _real_balls(factor)
+        names = [(str(factor), rank) for rank in range(len(balls))]
+        roots += map(Coordinate, balls, _exact_roots(factor, len(balls)), names)
     return roots
 
 
@@ -118,7 +131,7 @@ def _between(roots: list[Coordinate]) -> list[fmpq]:
 
 
 def _on_curve(factor: fmpq_mpoly) -> list[tuple[float, float]]:
-    """None if its zeros are only points. Between its turns, a curve crosses every line or none."""
+    """Empty if its zeros are only points. Between its turns, a curve crosses every line or none."""
     places = []
     for across, up in ("xy", "yx"):
         if (slope := factor.derivative(up)).is_zero():
@@ -149,12 +162,9 @@ def _signs(parts: list[Ratio], place: Place) -> tuple[int, int] | None:
 
 
 def _distinct(places: list[Place]) -> list[Place]:
-    kept: dict[tuple[float, float], Place] = {}
-    for place in places:
-        key = float(place[0].ball), float(place[1].ball)
-        if key in kept and not all(a.ball.overlaps(b.ball) for a, b in zip(place, kept[key], strict=True)):
-            raise NotExactError  # doubles can't tell them apart
-        kept[key] = place
+    kept = {(x.name, y.name): (x, y) for x, y in places}
+    if len({(float(x.ball), float(y.ball)) for x, y in kept.values()}) < len(kept):
+        raise NotExactError  # doubles can't tell them apart
     return list(kept.values())
 
 
@@ -164,7 +174,7 @@ def zeros_of(slopes: Slopes) -> Zeros:
     p, q = (part.top for part in parts)
     if p.is_zero() and q.is_zero():
         raise NotExactError
-    with _precision, ctx.workprec(_BITS):
+    with precision(_BITS):
         common = p.gcd(q)
         pairs = list(product(_factors(p / common), _factors(q / common)))
         curves, on_curves = [], []

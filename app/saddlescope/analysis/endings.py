@@ -12,6 +12,8 @@ from saddlescope.critical.results import Kind
 from saddlescope.optimize.trajectory import FARTHEST, Runner, Stability, Status, Trajectory
 from saddlescope.surfaces.objective import Objective
 
+SETTLED = 1e-3
+"""A run has settled when it stays this near a critical point, as a share of the way that it came."""
 FINDING_ERROR = 1e-6
 """A length below this share of the run's extent is only the error of finding a point."""
 ROUNDING = 1e-12
@@ -55,8 +57,6 @@ class Ending:
     trajectory: Trajectory
     objective: Objective
     runner: Runner | None
-    still: float
-    """A last quarter that covers less than this share of the span is not lively."""
 
     @cached_property
     def motion(self) -> Motion:
@@ -88,7 +88,7 @@ class Ending:
 
     @cached_property
     def lively(self) -> bool:
-        return self.motion.tail_span > self.still * self.motion.span
+        return self.motion.tail_span > SETTLED * self.motion.span
 
     @property
     def start(self) -> Floats:

@@ -16,6 +16,8 @@ _STEEPER = 30
 """At an edge the slope is this many times what the curvature at the run's end predicts."""
 _STEADY_FALL = 0.05
 """A run that fell by this share of an edge's depth in its last quarter has not stalled."""
+_SLOWED = 0.15
+"""A run has slowed if its tail is below this share of its span, and never left if that is of a Newton step."""
 _FADED = 1e-3
 """Twelve Newton steps down an exponential leave far less than this share of the slope."""
 _SLOPE_LOST = 0.05
@@ -44,9 +46,11 @@ def _above_an_edge(objective: Objective, here: Jet, recent_fall: float) -> bool:
     return any(not may_have_pole(objective, here.point[0], place) for place in beyond)
 
 
-def _fades(objective: Objective, here: Jet) -> bool:
+def _fades(objective: Objective, here: Jet, *, downhill: bool) -> bool:
     """Whether Newton's method loses the slope without getting nearer to anything."""
     further = objective.newton(here.point, steps=12)
+    if downhill and further.loss[0] > here.loss[0]:
+        return False
     like_an_exponential = here.step[0] / 10 < further.step[0] < 10 * here.step[0]
     return bool(length(further.gradient[0]) < _FADED * length(here.gradient[0]) and like_an_exponential)
 
@@ -60,12 +64,13 @@ def on_plateau(objective: Objective, motion: Motion, *, stopped: float, has_targ
             return motion.last_move <= stopped * motion.span
         if not motion.tail_span < _STALLED * reach < np.inf:
             return False
-        if _above_an_edge(objective, here, max(0.0, objective.loss(motion.tail[:, 0]) - here.loss[0])):
+        came_down = slope_left < _SLOPE_LOST and motion.tail_span < _SLOWED * motion.span
+        steepens = here.gradient[0] @ here.hessian[0] @ here.gradient[0] < 0
+        never_left = motion.span < _SLOWED * reach
+        recent_fall = max(0.0, objective.loss(motion.tail[:, 0]) - here.loss[0])
+        if (came_down or steepens or never_left) and _above_an_edge(objective, here, recent_fall):
             return True
-        if has_target or not _fades(objective, here):
+        if has_target or not (came_down or never_left) or not _fades(objective, here, downhill=not never_left):
             return False
         # A slope that one Newton step ends is a bowl's, whatever fades along another direction.
-        never_left = (
-            motion.span < reach and length(objective.newton(here.point, steps=1).gradient[0]) > _SLOPE_LOST * slope
-        )
-        return slope_left < _SLOPE_LOST or never_left
+        return came_down or length(objective.newton(here.point, steps=1).gradient[0]) > _SLOPE_LOST * slope

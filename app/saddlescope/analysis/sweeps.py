@@ -8,6 +8,7 @@ import numpy as np
 
 from saddlescope.analysis.maps import escaping
 from saddlescope.arrays import Finite, FiniteFloats, FloatRows, Floats, IntegerRows, Mask, rounded
+from saddlescope.critical.plane import survey
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.swarm import Watch, run_swarm
 from saddlescope.surfaces.surface import lattice
@@ -34,6 +35,8 @@ class Trials:
     steps: Floats
     """To reach the goal and stay there. Infinite where it never does."""
     diverged: Mask
+    ran_off: Mask
+    """Down a slope without end, past every minimum. Its loss sets no goal."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,17 @@ class Sweep:
     shrunk: bool
 
 
+def _ran_off(runner: RuleRunner, ends: Floats, loss: Floats) -> Mask:
+    """Which trials end clearly below every minimum that is known, and where the list may have gaps, far from them."""
+    plane = None if runner.surface.rows else survey(runner.surface)
+    minima = [point for point in plane.points if point.kind == "minimum"] if plane else []
+    floor, first = min((point.loss for point in minima), default=math.inf), first_loss(runner)
+    if not plane or len(plane.on_curves) or not floor < first:
+        return np.zeros(len(loss), bool)
+    extent = np.abs([runner.start, *(point.place for point in minima)]).max()
+    return np.asarray((loss < floor - GOAL * (first - floor)) & (plane.proved | (abs(ends).max(axis=0) > 3 * extent)))
+
+
 def try_settings(runner: RuleRunner, settings: Mapping[str, Floats], goal: float | None) -> Trials:
     """Without a goal, only the final losses mean anything."""
     count = max(map(len, settings.values()), default=1)
@@ -57,11 +71,13 @@ def try_settings(runner: RuleRunner, settings: Mapping[str, Floats], goal: float
     loss = runner.surface.losses(ends.points.T)
     far = abs(ends.points).max(axis=0) > 3 * abs(starts).max()
     diverged = ends.failed | escaping(runner, starts, settings, ends, far | (loss > first_loss(runner)))
-    arrived = ~diverged & (ends.since <= (1 - STAY) * runner.steps)
+    ran_off = _ran_off(runner, ends.points, loss)
+    arrived = ~diverged & ~ran_off & (ends.since <= (1 - STAY) * runner.steps)
     return Trials(
         np.where(diverged, np.nan, loss),
         np.where(arrived, np.minimum(ends.since + period, runner.steps), np.inf),
         diverged,
+        ran_off,
     )
 
 
@@ -71,7 +87,7 @@ def first_loss(runner: RuleRunner) -> float:
 
 def goal_for(runners: Sequence[RuleRunner], trials: Sequence[Trials]) -> float:
     first = min(map(first_loss, runners))
-    best = min(float(np.fmin.reduce(trial.loss, initial=first)) for trial in trials)
+    best = min(float(np.fmin.reduce(trial.loss[~trial.ran_off], initial=first)) for trial in trials)
     return best + GOAL * (first - best)
 
 

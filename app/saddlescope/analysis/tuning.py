@@ -84,7 +84,7 @@ def _best(index: int, runner: RuleRunner, grid: _Grid, trials: Trials) -> Entry:
         padded = np.pad(values.reshape(-1, count), ((0, 0), (reach, reach)), mode="edge")
         return np.asarray(sliding_window_view(padded, 2 * reach + 1, axis=1).max(axis=-1).ravel())
 
-    steps, loss = trials.steps, np.where(trials.diverged, np.inf, trials.loss)
+    steps, loss = trials.steps, np.where(trials.diverged | trials.ran_off, np.inf, trials.loss)
     best = int(np.lexsort((loss, worst_nearby(loss), steps, worst_nearby(steps)))[0])
     params = dict(runner.params) | {name: float(values[best]) for name, values in grid.settings.items()}
     tuned = replace(runner, params=params)

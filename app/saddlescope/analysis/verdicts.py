@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from saddlescope.analysis.endings import FINDING_ERROR, ROUNDING, Ending, Target
+from saddlescope.analysis.endings import FINDING_ERROR, ROUNDING, SETTLED, Ending, Target
 from saddlescope.analysis.motion import Motion, length, lengths
 from saddlescope.analysis.plateaus import on_plateau
 from saddlescope.arrays import Finite, Floats, rounded
@@ -17,10 +17,8 @@ from saddlescope.text import Message
 
 Name = Literal["minimum", "saddle", "maximum", "resting", "plateau", "oscillating", "moving", "undefined", "diverged"]
 
-SETTLED = 1e-3
-"""A run has settled when it stays this near a critical point, as a share of the way that it came."""
 _DETOUR = 3
-"""The way counts as its span, but as no more than this many times the distance from its start to the point."""
+"""The way that a run came is its span, up to this many times the distance from its start to the point."""
 _ON_IT = 1e-5
 """This share of that tolerance is no gap at all."""
 _CLOSING = 10
@@ -237,5 +235,5 @@ def judge(trajectory: Trajectory, objective: Objective, runner: Runner | None = 
     With the `runner` that made it, a doubtful divergence is settled by running longer, and a verdict gets the
     stability limit where the runner knows one.
     """
-    ending = Ending(trajectory, objective, runner, still=SETTLED)
+    ending = Ending(trajectory, objective, runner)
     return next((verdict for case in _CASES if (verdict := case(ending))), None) or _moving(ending)

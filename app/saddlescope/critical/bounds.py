@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from saddlescope.algebra.balls import may_be_on_a_curve, surely_below
 from saddlescope.arrays import Floats, Mask
 from saddlescope.critical import boxes as bx
 from saddlescope.errors import InputError
@@ -14,7 +15,7 @@ from saddlescope.formula.intervals import Interval
 from saddlescope.formula.rows import COLUMNS
 from saddlescope.formula.simplify import simplify
 from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
-from saddlescope.surfaces.landscape import landscape_of
+from saddlescope.surfaces.landscape import JUMPING, landscape_of
 from saddlescope.work import checkpoint
 
 CHUNK = 16_384
@@ -40,12 +41,12 @@ class Bounds:
     def switches(self) -> list[Node]:
         """The steps in the loss and its gradient. Where one changes, there is a crease."""
         nodes = walk([self.landscape.loss, *self.landscape.gradient])
-        return [node for node in nodes if node.op in ("sign", "step", "lt", "le", "eq")]
+        return [node for node in nodes if node.op in (*JUMPING, "step")]
 
     @cached_property
     def jumps(self) -> list[Node]:
         """The steps in the loss itself."""
-        return [node for node in walk([self.landscape.loss]) if node.op in ("sign", "lt", "le", "eq")]
+        return [node for node in walk([self.landscape.loss]) if node.op in JUMPING]
 
     @cached_property
     def stands_alone(self) -> bool:
@@ -106,3 +107,16 @@ class Bounds:
         with np.errstate(invalid="ignore"):
             small, large = hi - lo
             return bool((np.isfinite(small) & (small <= 0.1 * large + 1e-9 * abs(hi[0]) + UNDERFLOW)).all())
+
+    def _named(self, places: Floats) -> list[dict[str, float]]:
+        return [dict(zip(self.landscape.axes, place, strict=True)) for place in places.tolist()]
+
+    def may_be_on_a_curve(self, places: Floats, errors: Floats) -> bool:
+        """Whether one curve of critical points may pass within `errors` of the places, to 150 digits."""
+        shape, (named_errors, *named_places) = self.landscape, self._named(np.vstack([errors, places]))
+        return not self.stands_alone or may_be_on_a_curve(shape.loss, shape.gradient, named_places, named_errors)
+
+    def is_passed(self, place: Floats, others: Floats, kind: str) -> bool:
+        """Whether one of the other places is lower than a minimum, or higher than a maximum, to as many digits."""
+        loss = self.landscape.loss if kind == "minimum" else -self.landscape.loss
+        return self.stands_alone and surely_below(loss, self._named(place[None])[0], self._named(others))

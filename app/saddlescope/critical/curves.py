@@ -127,7 +127,12 @@ def _confirmed(area: Area, curves: list[Curve]) -> list[Curve]:
     bounded = np.logical_and.reduceat(np.isfinite(lo) & np.isfinite(hi), firsts)
     level = bounded & (np.maximum.reduceat(lo, firsts) <= np.minimum.reduceat(hi, firsts))
     vanishes = np.add.reduceat(_vanishes_afresh(area, points).astype(int), firsts) > counts / 2
-    return [curve for i, curve in enumerate(curves) if level[i] and (curve.test == "kink" or vanishes[i])]
+
+    def is_smooth_curve(i: int) -> bool:
+        """Where terms cancel, as in cosh(x) - sinh(x), only more digits show that the loss still falls."""
+        return bool(vanishes[i]) and area.bounds.may_be_on_a_curve(some[i][[counts[i] // 3, 0, -1]], 1e-4 * area.scale)
+
+    return [curve for i, curve in enumerate(curves) if level[i] and (curve.test == "kink" or is_smooth_curve(i))]
 
 
 def trace(area: Area, boxes: Floats, only_closed: bool = False) -> list[Curve]:

@@ -10,10 +10,10 @@ from saddlescope.critical.lowest import find_lowest
 from saddlescope.critical.plane import Survey, seeds, survey
 from saddlescope.critical.results import CriticalPoint, places_of
 from saddlescope.surfaces.formula_surface import FormulaSurface
-from saddlescope.surfaces.framing import REACH, plain_view, view_around
+from saddlescope.surfaces.framing import PLAIN_REACH, plain_view, view_around
 from saddlescope.surfaces.surface import Point, View, lattice, within
 
-_FEW, _PERIODS = 24, 13
+_FEW, _PERIODS, _PERIODS_IN_A_ROW = 24, 13, 5
 """Of more than a few points that were found by trial, the view holds this many."""
 _MARGIN = 1.5
 """The view's side, over the span of what it holds."""
@@ -24,13 +24,14 @@ _GRID = 48
 
 def _chosen(plane: Survey, dimension: int) -> list[CriticalPoint]:
     """All of them, or those around the lowest. If none is lowest, or the loss falls ever further, around the origin."""
-    if plane.whole or len(plane.points) <= _FEW:
+    if plane.proved or len(plane.points) <= _FEW:
         return plane.points
     places, losses = places_of(plane.points, dimension), np.array([point.loss for point in plane.points])
     distances, lowest = np.linalg.norm(places, axis=1), np.argmin(losses)
     alone = (losses <= losses[lowest] + 1e-9 * np.ptp(losses)).sum() == 1 and distances[lowest] <= np.median(distances)
     gaps = np.linalg.norm(places - alone * places[lowest], axis=1)
-    reach = np.sort(gaps)[_PERIODS - 1 if dimension == 2 else 4]
+    in_a_row = np.linalg.matrix_rank(places - places[0], 1e-6 * np.ptp(places)) < 2
+    reach = np.sort(gaps)[(_PERIODS_IN_A_ROW if in_a_row else _PERIODS) - 1]
     return [point for point, gap in zip(plane.points, gaps, strict=True) if gap <= reach * (1 + 1e-6)]
 
 
@@ -50,7 +51,7 @@ def _own_reach(surface: FormulaSurface, point: CriticalPoint, most: float) -> fl
 
 def _far_kink(surface: FormulaSurface) -> Floats:
     """Newton's method finds no kink, but it may be the lowest point of a wider view."""
-    for reach in REACH * np.array([1, 100, 10_000]):
+    for reach in PLAIN_REACH * np.array([1, 100, 10_000]):
         view = (-reach, reach) * surface.dimension
         lowest = find_lowest(surface, view)
         if lowest and lowest.bound is not None and within(view, np.array(lowest.place), -0.01):
@@ -72,7 +73,7 @@ def _domain(surface: FormulaSurface) -> View | None:
     if not len(places):
         return None
     centre = places[np.argmin(np.linalg.norm(places, axis=1))]
-    reach = np.full(len(centre), max(REACH, abs(centre).max() / 2))
+    reach = np.full(len(centre), max(PLAIN_REACH, abs(centre).max() / 2))
     for _ in range(4):
         grid = lattice(view_around(centre, reach), _GRID)[1]
         inside = np.vstack([centre, grid[np.isfinite(surface.losses(grid))]])
@@ -97,9 +98,9 @@ def _around(surface: FormulaSurface, points: list[CriticalPoint], places: Floats
         reach = _evened(_MARGIN / 2 * np.where(spans > 1e-3 * spans.max(), spans, spans.max()))
         reach = np.maximum(reach, min(1.0, spans.max()) * _MARGIN)
     else:
-        most = max(REACH, abs(centre).max() / 2)
+        most = max(PLAIN_REACH, abs(centre).max() / 2)
         reach = np.full(len(centre), _own_reach(surface, points[0], most) if points else most)
-    if (abs(places) <= 0.9 * REACH).all() and reach.max() >= _SMALL and _fills_plain_view(surface):
+    if (abs(places) <= 0.9 * PLAIN_REACH).all() and reach.max() >= _SMALL and _fills_plain_view(surface):
         return plain_view(len(centre), None)
     return view_around(centre, np.maximum(reach, 1e-8 * abs(centre) + 1e-90))
 

@@ -12,6 +12,8 @@ from saddlescope.critical.rings import Ring, read_ring
 
 WIDEST = 0.06
 """In units of the view: a larger cluster or ring says nothing about one point."""
+_PLACE_ERROR = 2e-3
+"""In units of the view: twice what a point by evidence may be off."""
 
 
 def roundest(centre: Floats, reach: Floats) -> Floats:
@@ -58,7 +60,8 @@ def on_a_curve(bounds: Bounds, centre: Floats, radii: Floats) -> bool:
     distances = np.linalg.norm((at.point - centre) / radii, axis=1)
     singular = abs(at.eigenvalues).min(axis=1) <= 1e-6 * abs(at.eigenvalues).max(axis=1)
     ends = at.point[(distances > 0.3) & (distances < 2) & singular]
-    return bool((bounds.may_vanish(ends, 1e-13 * radii) & bounds.in_range(ends)).sum() >= 2)
+    ends = ends[bounds.may_vanish(ends, 1e-13 * radii) & bounds.in_range(ends)]
+    return len(ends) >= 2 and bounds.may_be_on_a_curve(ends[:: 1 + len(ends) // 4], 1e-3 * radii)
 
 
 def isolated_point(bounds: Bounds, box: Floats, scale: Floats, others: Floats) -> tuple[CriticalPoint | None, Floats]:
@@ -89,4 +92,8 @@ def isolated_point(bounds: Bounds, box: Floats, scale: Floats, others: Floats) -
     if not exists or (len(centre) == 2 and on_a_curve(bounds, centre, np.clip(8 * radius, 1e-5, clear) * scale)):
         return None, radius * scale
     kind = ring.kind if ring.decides else "unknown"
+    ways = np.vstack([here.eigenvectors[0], -here.eigenvectors[0]])
+    beside = centre + ways * _PLACE_ERROR / np.linalg.norm(ways / scale, axis=1, keepdims=True)
+    if kind in ("minimum", "maximum") and radius > _PLACE_ERROR and bounds.is_passed(centre, beside, kind):
+        return None, radius * scale  # the loss goes on falling, too gently for doubles
     return point_from(here, 0, kind, "nearby", has_hessian=bounds.has_hessian(centre)), radius * scale

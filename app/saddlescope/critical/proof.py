@@ -25,7 +25,7 @@ class Findings(NamedTuple):
     level: Mask
     """Linear, with a slope that cancels to rounding error: flat, but not by proof."""
     faint: Mask
-    """The whole gradient underflows."""
+    """The whole gradient underflows, or the loss nearly overflows."""
     guess: Floats
     """Where `single`: a point near the root."""
     hessian: Floats
@@ -117,7 +117,7 @@ def examine(bounds: Bounds, centres: Floats, radii: Floats) -> Findings:
             empty[doubtful] = _rises_across_creases(bounds, boxes[doubtful], Interval(*(s[doubtful] for s in steps)))
     linear = smooth & ~empty & ~hessian.lo.any(axis=1) & ~hessian.hi.any(axis=1)
     flat = smooth & ~steepest.any(axis=1)
-    faint = (steepest < UNDERFLOW).all(axis=1)
+    faint = (steepest < UNDERFLOW).all(axis=1) | (np.maximum(lo[:n, -1], -hi[:n, -1]) > 1 / UNDERFLOW)
     return Findings(empty, single & smooth & ~empty, flat, linear & ~flat, faint, guess, middle, hi[n:, -1])
 
 

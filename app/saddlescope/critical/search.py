@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saddlescope.arrays import Floats, Mask
+from saddlescope.arrays import Floats, Mask, rounded
 from saddlescope.cache import cached
 from saddlescope.critical import boxes as bx
 from saddlescope.critical import leftovers
@@ -14,7 +14,7 @@ from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.curves import trace
 from saddlescope.critical.isolated import isolated_point
 from saddlescope.critical.lowest import find_lowest
-from saddlescope.critical.plane import REACH, Survey, survey, with_exact
+from saddlescope.critical.plane import SEARCH_REACH, Survey, survey, with_exact
 from saddlescope.critical.proof import certify, distinct
 from saddlescope.critical.results import CriticalPoint, CriticalSet, Curve, Lowest, places_of, point_from
 from saddlescope.critical.subdivision import MOST_POINTS, SMALLEST, subdivide
@@ -131,7 +131,7 @@ def _searched(area: Area) -> Found:
     if surface.convex:
         return _only_minimum(area) or _by_boxes(area, whole)
     plane = survey(surface)
-    if plane.whole and not len(plane.on_curves):
+    if plane.proved and not len(plane.on_curves):
         unproved = places_of([point for point in plane.points if point.test != "hessian"], surface.dimension)
         classed_by_evidence = bx.around(area.unit(unproved[within(area.view, unproved)]), 1e-11)
         return Found(plane.points, [], nothing, classed_by_evidence, everywhere=True)
@@ -142,7 +142,7 @@ def _searched(area: Area) -> Found:
 
 def _with_survey(area: Area, found: Found, plane: Survey) -> Found:
     """Algebra's list replaces the search's. Otherwise the survey adds what lies outside, or was proved and missed."""
-    if plane.whole:
+    if plane.proved:
         return found._replace(points=plane.points)
     places, known = (area.unit(places_of(points, area.surface.dimension)) for points in (plane.points, found.points))
     beyond = ~within(area.view, area.place(places), 1e-6)
@@ -165,6 +165,17 @@ def _with_lowest(area: Area, found: Found, place: tuple[float, ...]) -> Found:
     box = bx.around(here, 1e-11 * area.scale)
     point = proved[0].point if proved else isolated_point(area.bounds, box, area.scale, known)[0]
     return found._replace(points=[*found.points, point]) if point and point.kind == "minimum" else found
+
+
+def _lowest_first(area: Area, points: list[CriticalPoint]) -> list[CriticalPoint]:
+    """Those whose losses differ only by rounding go by place."""
+    bends = np.nan_to_num([max(map(abs, point.eigenvalues)) for point in points[:100]] or [0.0])
+    noise = 1e-15 * float(np.median(bends)) * float(area.scale.min()) ** 2
+
+    def rank(point: CriticalPoint) -> tuple[float, ...]:
+        return 0.0 if abs(point.loss) < noise else rounded(point.loss, 13), *point.place
+
+    return sorted(points, key=rank)
 
 
 def _as_listed(area: Area, lowest: Lowest | None, points: list[CriticalPoint]) -> Lowest | None:
@@ -194,9 +205,9 @@ def find_critical(surface: FormulaSurface, view: View) -> CriticalSet:
     lowest = find_lowest(surface, view, *minima[:1])
     if lowest and not surface.convex:
         found = _with_lowest(area, found, lowest.place)
-    points = sorted(found.points, key=lambda point: (point.loss, point.place))
-    points[:_MOST_EXACT] = [with_exact(area.bounds, point) for point in points[:_MOST_EXACT]]
+    points = _lowest_first(area, found.points)
     places = places_of(points, d)
+    points[:_MOST_EXACT] = [with_exact(area.bounds, point, places) for point in points[:_MOST_EXACT]]
     slack = np.array([1e-12 if point.test == "hessian" else 1e-6 for point in points]).reshape(-1, 1)
     inside = within(view, places, slack)
     listed = [points[i] for i in np.flatnonzero(inside)]
@@ -209,6 +220,6 @@ def find_critical(surface: FormulaSurface, view: View) -> CriticalSet:
         complete=not len(found.undecided),
         outside=[points[i] for i in by_distance if not inside[i]],
         everywhere=found.everywhere,
-        reach=None if found.everywhere or surface.rows else REACH,
+        reach=None if found.everywhere or surface.rows else SEARCH_REACH,
         lowest=_as_listed(area, lowest, listed),
     )

@@ -14,6 +14,8 @@ from saddlescope.surfaces.surface import Point, View, lattice, sides, within
 _GRID = 41
 _FILL = 0.7
 """How far up from a minimum to the pass the start may lie. Momentum would carry a run over it from the very top."""
+_STEEP = 15
+"""A start on a slope of this many times that beside the minimum would force rates too small to get there."""
 _FAINT = 0.03
 """On a plateau, the slope is below this share of the usual one in the valley."""
 
@@ -50,14 +52,15 @@ def sheltered_start(surface: FormulaSurface, view: View) -> Point:
     places = lattice(view, _GRID)[1]
     loss, slope = surface.sample([surface.landscape.checked_loss, norm(surface.landscape.gradient)], places)
     heights = np.where(np.isfinite(loss), loss, np.inf).reshape((_GRID,) * d)
-    gaps = np.linalg.norm((places[:, None] - minima) / sides(view), axis=2).min(axis=1)
+    distances = np.linalg.norm((places[:, None] - minima) / sides(view), axis=2)
+    gaps = distances.min(axis=1)
     # Runs leak out where the ground is lowest beside the view's edge or the domain's, or beside a pole.
     finite = np.isfinite(heights)
     rim = ~within(view, places, -0.5 / _GRID).reshape(heights.shape) | (_lowest_around(1.0 * finite) == 0)
     leaks = finite & rim & (heights <= _lowest_around(heights)) & (gaps > 2 / _GRID).reshape(heights.shape)
     spill, descent = (_passes(heights, goals).ravel() for goals in (leaks, (gaps < 1 / _GRID).reshape(heights.shape)))
     with np.errstate(all="ignore"):
-        floor = surface.losses(minima)[np.linalg.norm((places[:, None] - minima) / sides(view), axis=2).argmin(axis=1)]
+        floor = surface.losses(minima)[distances.argmin(axis=1)]
         sheltered = (descent <= loss) & (loss - floor <= _FILL * (spill - floor)) & (loss > floor) & np.isfinite(slope)
     if not sheltered.any():
         return usual
@@ -66,6 +69,8 @@ def sheltered_start(surface: FormulaSurface, view: View) -> Point:
         surface.loss(np.array(usual))
     ):
         return usual
+    beside = sheltered & (gaps <= max(0.15, gaps[sheltered].min()))
+    sheltered &= slope <= _STEEP * np.median(slope[beside])
     shares = (places - minima[0]) / sides(view)
     askew = abs(shares).min(axis=1) + 0.01 * (shares[:, -1] - shares[:, 0])  # a path along an axis shows little
     worth = np.where(sheltered & within(view, places, -0.12), gaps + askew, np.where(sheltered, -1.0, -np.inf))

@@ -17,6 +17,8 @@ SMALLEST = 2.0**-42
 CROWD = 300
 """This many open boxes in one cell mean rounding noise or a curve: more cuts won't settle them."""
 _BATCH = 4_096
+_MOST_PENDING = 100_000
+"""Beyond this, ordering the boxes would cost more than examining them."""
 
 
 class Outcome(NamedTuple):
@@ -47,7 +49,7 @@ def subdivide(area: Area, boxes: Floats, smallest: float, share: float, most_poi
     proved: list[Proved] = []
     flat, level, stuck = [bx.none(d)], [bx.none(d)], [bx.none(d)]
     heights = np.zeros(len(boxes))
-    while len(boxes) and len(proved) < most_points:
+    while 0 < len(boxes) < _MOST_PENDING and len(proved) < most_points:
         room = min(_BATCH, int(share * WORK - area.bounds.spent) // box_cost) // 2**d
         if room < 1:
             break

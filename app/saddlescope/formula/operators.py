@@ -244,7 +244,7 @@ OPERATORS: dict[str, Operator] = {
         lambda _, a, n: (n * apply("pow", abs(a), n.value - 1), ZERO),
         native=lambda a, n: where(a < 0, -1, 1) * apply("pow", abs(a), n),
     ),
-    # A whole exponent from 2 to 64.
+    # A whole exponent from 2 to 200.
     "powi": Operator(
         2,
         lambda a, n: iv.integer_power(a, int(n)),

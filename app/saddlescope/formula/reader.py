@@ -25,6 +25,7 @@ class Formula:
 
 
 _UNREAD = {
+    "sind", "cosd", "tand", "over",
     "sum", "prod", "int", "lim", "mean", "norm", "dot", "mod", "rem", "floor", "ceil", "round", "factorial", "binom",
     "lfloor", "lceil", "lVert", "partial", "nabla", "begin", "infty", "cdots", "ldots", "dots", "heaviside", "sinc",
 }  # fmt: skip

@@ -10,7 +10,7 @@ from saddlescope.formula.graph import ONE, Node, apply, fold, number, rebuilt
 from saddlescope.formula.operators import OPERATORS
 
 CONSTANTS = {"pi": math.pi, "e": math.e}
-LARGEST_WHOLE_EXPONENT = 64
+LARGEST_WHOLE_EXPONENT = 200
 
 
 def _power(base: Node, exponent: Node) -> Node:

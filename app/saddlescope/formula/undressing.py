@@ -11,13 +11,13 @@ from saddlescope.formula.tokens import check_length, plain, scan
 
 _COMMENTS = r"#.*|(?:(?<=;)|^)[ \t]*(?:%|//).*|%[ \t]*[^\W\d]{3}.*|(?s:\"\"\".*?\"\"\"|'''.*?''')"
 _SPACING = (
-    r"\\\\|\\[()\[\],;:! ]|[$~&]|\\(?:begin|end)\{(?:equation|align|aligned|gather|math|displaymath|split)\*?\}"
+    r"\\\\|\\[()\[\],;:! ]|\$|\\(?:begin|end)\{(?:equation|align|aligned|gather|math|displaymath|split)\*?\}"
     r"|\\(?:label|tag)\{[^{}]*\}"
     r"|\\(?:(?:display|text|script)style|q?quad|left|right|[bB]igg?[lr]?|limits|nonumber)(?![A-Za-z])"
 )
 _FONTS = r"\\(?:math(?:rm|it|bf|sf|op)|operatorname\*?|text(?:rm|it|bf)?|boldsymbol|bm|vec)\s*\{([^{}]*)\}"
 _SYMBOLS = {
-    r"\\[lr]?vert(?![A-Za-z])|\\mid(?![A-Za-z])": "|",
+    r"\\[lr]?vert(?![A-Za-z])|\\mid(?![A-Za-z])|\\\|": "|",
     r"\\\{|\\lbrace": "{",
     r"\\\}|\\rbrace": "}",
     r"\\div(?![A-Za-z])": "/",
@@ -33,7 +33,7 @@ _HEADINGS = [
     r"def\s+\w+\s*\((?P<parameters>[^()]*)\)\s*(?:->[^:]*)?:\s*(?:return\b|\w+\s*=)?",
     rf"function\s+\[?\w+\]?\s*=\s*\w+\s*\({_PARAMETERS}\)\s*\w+\s*=",
     rf"{_NAMED}function\s*\w*\s*\({_PARAMETERS}\)(?:\s*\{{\s*return\b)?",
-    rf"{_NAMED}lambda\s+(?P<parameters>[\w\s,]*):",
+    rf"{_NAMED}lambda\s+(?P<parameters>[\w\s,=.+-]*):",
     rf"{_NAMED}@\s*\({_PARAMETERS}\)",
     rf"{_NAMED}\({_PARAMETERS}\)\s*(?:=>|->|↦|\\mapsto)",
     rf"(?:{_NAME}\s*=\s*)?{_NAME}\s*\(\s*{_PARAMETERS}\s*\)\s*:?=(?!=)",
@@ -63,6 +63,8 @@ def _blanked(text: str, pattern: str, new: str = "") -> str:
 
 
 def _without_latex(text: str) -> str:
+    if "\\" in text or "$" in text:
+        text = _blanked(text, "[~&]")
     text = _blanked(text, _SPACING)
     text = re.sub(_FONTS, lambda match: match[1].rjust(len(match[0])), text)
     text = re.sub(r"\\sqrt(?=\[)", "sqrt ", text)  # or it would be read as a name with an index
@@ -84,7 +86,7 @@ def _without_outer_braces(text: str) -> str:
 
 
 def _parameter_names(parameters: str) -> tuple[str, ...] | None:
-    """None unless each is one name. One with a default is a constant, and is left out."""
+    """None unless each is one name. One with a default is left out."""
     names = []
     for part in filter(str.strip, parameters.split(",")):
         tokens = scan(part.partition(":")[0].strip().rstrip("_"))
@@ -100,6 +102,10 @@ def _without_heading(text: str) -> Undressed:
         match = re.match(rf"\s*(?:{pattern})", text)
         names = _parameter_names(match.groupdict().get("parameters") or "") if match else None
         if match and names is not None:
+            if default := re.search(r"\w+\s*=[^,]*", match.groupdict().get("parameters") or ""):
+                raise InputError(
+                    "given_value", position=match.start("parameters") + default.start(), found=default[0][:40]
+                )
             text = _overwritten(text, 0, match.end())
             opened = match[0].count("{") > match[0].count("}")
             return Undressed(_blanked(text, r"\}(?=\s*\Z)") if opened else text, names)
@@ -133,6 +139,8 @@ def _refuse_the_rest(text: str) -> None:
         if not depth_at[match.start()] and operand_before and not call and not bracketed_factor:
             condition = match[1].strip(" ,;")
             raise InputError("condition", position=text.index(condition, match.start()), found=condition[:40])
+    if value := re.search(r"(?:\b(?:where|with|for)\s+|其中\s*)(\w+\s*=(?!=)[^,;]*)", text):
+        raise InputError("given_value", position=value.start(1), found=value[1].strip()[:40])
     if statement := re.search(r"[;\n]\s*(return\b|\w+\s*=(?!=))", text.strip(" \n;")):
         raise InputError("statements", position=text.index(statement[0]) + statement.start(1) - statement.start())
 

@@ -21,7 +21,8 @@ def slip(name: str, rule: Rule) -> InputError | None:
     if indexed := re.fullmatch(r"(g|theta)_?\d+", name):
         return InputError("slip_index", position=position, name=indexed[1])
     words = [word for word in assigned if len(word) > 2 or word.lower() == name.lower()]
-    if not re.fullmatch(r"(beta|eta|zeta|delta)_?\d*", name) and (near := closest(name, words, cutoff=0.79)):
+    own_name = re.fullmatch(r"(beta|eta|zeta|delta)_?\d*", name) or re.sub(r"_?\d+$", "", name) in assigned
+    if not own_name and (near := closest(name, words, cutoff=0.79)):
         return InputError("slip_near", position=position, name=name[:40], near=near)
     return None
 

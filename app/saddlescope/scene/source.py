@@ -11,8 +11,9 @@ from saddlescope.formula.reader import Formula, likely_meaning, missing_value, r
 from saddlescope.formula.tokens import GREEK
 from saddlescope.scene.axes import check_axes, default_axes
 from saddlescope.scene.parts import Data, Fixed
+from saddlescope.scene.rates import suitable_rates
 from saddlescope.scene.spec import Spec
-from saddlescope.surfaces import framing, gallery
+from saddlescope.surfaces import gallery
 from saddlescope.surfaces.datasets import DATA_SETS
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.landscape import landscape_of
@@ -64,7 +65,7 @@ class Source:
 
     def rates(self, view: View, start: Point) -> tuple[float, ...]:
         """Learning rates that suit the surface, for gallery.RACERS."""
-        return entry.rates if (entry := self.entry) else framing.first_rates(self.surface, view, start)
+        return entry.rates if (entry := self.entry) else suitable_rates(self.surface, view, start)
 
 
 def _with_model(source: Source, said: Data) -> Source:

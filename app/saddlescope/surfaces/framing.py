@@ -16,7 +16,7 @@ from saddlescope.surfaces.rows import Rows
 from saddlescope.surfaces.surface import Point, View, lattice, sides
 from saddlescope.work import checkpoint
 
-REACH = 3.0
+PLAIN_REACH = 3.0
 """Half the side of a plain view."""
 _LOGIT_REACH = 3.0
 """A logit of this size is a probability of 95%."""
@@ -29,7 +29,7 @@ _VISIBLE_STEP = 0.08
 _START_PLACES = np.array([(0.15, 0.8), (0.85, 0.8), (0.8, 0.15), (0.2, 0.15), (0.6, 0.62), (0.42, 0.55), (0.55, 0.4)])
 
 
-def _floored(value: float) -> float:
+def floored(value: float) -> float:
     """Down to 1, 2 or 5 times a power of ten."""
     power = math.floor(math.log10(value))
     return max(step for digit in (1, 2, 5) if (step := float(f"{digit}e{power}")) <= value * (1 + 1e-9))
@@ -45,7 +45,7 @@ def view_around(centre: Floats, reach: Floats) -> View:
 
 def plain_view(dimension: int, start: Point | None) -> View:
     farthest = max(map(abs, start or (0,)))
-    return view_around(np.zeros(dimension), np.full(dimension, max(REACH, 1.25 * farthest)))
+    return view_around(np.zeros(dimension), np.full(dimension, max(PLAIN_REACH, 1.25 * farthest)))
 
 
 def fitted_view(surface: FormulaSurface, prediction: Node, rows: Rows, logits: bool) -> View | None:
@@ -95,6 +95,9 @@ def first_rates(surface: FormulaSurface, view: View, start: Point) -> tuple[floa
         [shape.checked_loss, norm(shape.gradient), *eigen(shape.hessian)[0]], points
     )
     below = ~(loss > loss[0]) & np.isfinite(loss)
+    if not (surface.rows or shape.outside.fixed):  # the ground beyond a pole is no concern of the run
+        lines = np.linspace(points[0], points, 24)[1:]
+        below &= ~(surface.losses(lines.reshape(-1, len(start))).reshape(len(lines), -1) > loss[0]).any(axis=0)
 
     def typical_peak(values: Floats) -> float:
         values = np.where(np.isfinite(values), abs(values), 0.0)
@@ -103,4 +106,4 @@ def first_rates(surface: FormulaSurface, view: View, start: Point) -> tuple[floa
     side = float(sides(view).min())
     rate = min(1 / max(map(typical_peak, curvatures)), _VISIBLE_STEP * side / typical_peak(slope))
     rate = rate if 1e-150 < rate < 1e150 else 0.1
-    return _floored(rate), _floored(rate / 3), _floored(side / 100), _floored(side / 25)
+    return floored(rate), floored(rate / 3), floored(side / 100), floored(side / 25)

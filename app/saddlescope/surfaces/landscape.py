@@ -12,7 +12,7 @@ from saddlescope.formula.graph import NODE_BYTES, ZERO, Node, named, walk, where
 from saddlescope.formula.linear import Vector
 from saddlescope.native.lowering import instructions
 
-JUMPING = ("sign", "where", "lt", "le", "eq")
+JUMPING = ("sign", "lt", "le", "eq")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Landscape:
 
     @cached_property
     def may_jump(self) -> bool:
-        return any(node.op in JUMPING for node in walk([self.loss]))
+        return any(node.op in (*JUMPING, "where") for node in walk([self.loss]))
 
     @cached_property
     def cost(self) -> int:

@@ -30,7 +30,7 @@ export const count = (value) => value?.toLocaleString("en") ?? "—";
 export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${num(100 * share, 3)}%`);
 
 /** A coordinate, with the digits that the view can tell apart. @param {number} value @param {number} axis */
-function coordinate(value, axis, fewest = 3) {
+export function coordinate(value, axis, fewest = 3) {
   const side = sideOf(state.scene.view, axis);
   const digits = Math.ceil(Math.log10(Math.abs(value) / side) + 3);
   return Math.abs(value) < 1e-12 * side ? "0" : num(value, Math.min(15, Math.max(digits, fewest)));

@@ -4,7 +4,8 @@ import { bringIntoView } from "../core/editing.js";
 import { selectedCritical } from "../core/picture.js";
 import { placeOf } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
-import { count, criticalPlace, exactText, lossText, num, place, t } from "../core/text.js";
+import { coordinate, count, criticalPlace, exactText, lossText, num, place, t } from "../core/text.js";
+import { sideOf } from "../core/view.js";
 import { button, checkbox, mark, status, table } from "./controls.js";
 import { h } from "./dom.js";
 import { denoised, hessianFacts } from "./hessian.js";
@@ -56,7 +57,13 @@ function curveItem({ kind, loss, x, y }) {
   const { at } = state.show;
   const selected = at !== null && x.some((value, i) => value === at[0] && y[i] === at[1]);
   const middle = Math.floor(x.length / 2);
-  const words = `${t(`curve.${kind}`)}*, ${t("loss_is")} ${lossText(loss)}`;
+  // A formula of x alone has such lines, and their x is the answer.
+  const lines = [x, y].flatMap((values, axis) =>
+    Math.max(...values) - Math.min(...values) < 1e-9 * sideOf(state.scene.view, axis)
+      ? [` (${state.scene.axes[axis]} = ${coordinate(values[0], axis, 5)})`]
+      : [],
+  );
+  const words = `${t(`curve.${kind}`)}*${lines.join("")}, ${t("loss_is")} ${lossText(loss)}`;
   const pick = () => (selected ? show({ at: null }) : select([x[middle], y[middle]]));
   return h("li", null, button(words, pick, { class: "quiet", "aria-pressed": selected }));
 }

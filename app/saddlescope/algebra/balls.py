@@ -1,4 +1,4 @@
-"""A formula's value to 150 digits or more, with a bound on its error. It tells a true zero from one that rounding made."""
+"""A formula's value to 150 digits or more, with its error. It tells a true zero from one that rounding made."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -14,6 +14,8 @@ from saddlescope.surfaces.surface import Point, View, lattice, sides, within
 _GRID = 41
 _FILL = 0.7
 """How far up from a minimum to the pass the start may lie. Momentum would carry a run over it from the very top."""
+_BESIDE = 0.15
+"""The slope that is usual in a valley is taken within this share of the view from its minimum."""
 _STEEP = 15
 """A start on a slope of this many times that beside the minimum would force rates too small to get there."""
 _FAINT = 0.03
@@ -41,36 +43,47 @@ def _passes(heights: Floats, goals: Mask) -> Floats:
     return passes
 
 
+def _minima(surface: FormulaSurface, view: View) -> Floats:
+    """The lone ones in the view; or else places on its curves of minima."""
+    plane = survey(surface)
+    lone = places_of([point for point in plane.points if point.kind == "minimum"], surface.dimension)
+    on_curves = plane.on_curves[surface.jet(plane.on_curves).eigenvalues.sum(axis=1) > 0]
+    return next((places for each in (lone, on_curves) if len(places := each[within(view, each)])), lone[:0])
+
+
+def _leaks(heights: Floats, edge: Mask, flat: Mask) -> Mask:
+    """Where runs would be lost: low or flat ground at the view's edge, at the domain's, or beside a pole."""
+    finite = np.isfinite(heights)
+    rim = edge.reshape(heights.shape) | (_lowest_around(1.0 * finite) == 0)
+    return np.asarray(finite & rim & ((heights <= _lowest_around(heights)) | flat.reshape(heights.shape)))
+
+
 @cached(lambda _: 0)
 def sheltered_start(surface: FormulaSurface, view: View) -> Point:
     """The usual start if it will do. Else the place that is farthest from a minimum and still in its valley."""
-    usual, d = first_start(surface, view), surface.dimension
-    minima = places_of([point for point in survey(surface).points if point.kind == "minimum"], d)
-    minima = minima[within(view, minima)]
+    usual, minima = first_start(surface, view), _minima(surface, view)
     if not len(minima):
         return usual
     places = lattice(view, _GRID)[1]
     loss, slope = surface.sample([surface.landscape.checked_loss, norm(surface.landscape.gradient)], places)
-    heights = np.where(np.isfinite(loss), loss, np.inf).reshape((_GRID,) * d)
+    heights = np.where(np.isfinite(loss), loss, np.inf).reshape((_GRID,) * surface.dimension)
     distances = np.linalg.norm((places[:, None] - minima) / sides(view), axis=2)
-    gaps = distances.min(axis=1)
-    # Runs leak out where the ground is lowest beside the view's edge or the domain's, or beside a pole.
-    finite = np.isfinite(heights)
-    rim = ~within(view, places, -0.5 / _GRID).reshape(heights.shape) | (_lowest_around(1.0 * finite) == 0)
-    leaks = finite & rim & (heights <= _lowest_around(heights)) & (gaps > 2 / _GRID).reshape(heights.shape)
+    gaps, floor = distances.min(axis=1), surface.losses(minima)[distances.argmin(axis=1)]
+    beside = (gaps <= _BESIDE) & np.isfinite(loss) & np.isfinite(slope)
+    if not beside.any():
+        return usual
+    usual_slope = np.median(slope[beside])
+    leaks = _leaks(heights, ~within(view, places, -0.5 / _GRID), slope < _FAINT * usual_slope)
+    leaks &= (loss < floor if len(survey(surface).on_curves) else gaps > 2 / _GRID).reshape(heights.shape)
     spill, descent = (_passes(heights, goals).ravel() for goals in (leaks, (gaps < 1 / _GRID).reshape(heights.shape)))
     with np.errstate(all="ignore"):
-        floor = surface.losses(minima)[distances.argmin(axis=1)]
-        sheltered = (descent <= loss) & (loss - floor <= _FILL * (spill - floor)) & (loss > floor) & np.isfinite(slope)
+        sheltered = (descent <= loss) & (loss - floor <= _FILL * (spill - floor)) & (slope > _FAINT * usual_slope)
+    nearest_cell = np.argmin(np.linalg.norm((places - usual) / sides(view), axis=1))
+    if sheltered[nearest_cell] and np.isfinite(surface.loss(np.array(usual))):
+        return usual
+    sheltered &= slope <= _STEEP * usual_slope
     if not sheltered.any():
         return usual
-    sheltered &= slope >= _FAINT * np.quantile(slope[sheltered], 0.75)
-    if sheltered[np.argmin(np.linalg.norm((places - usual) / sides(view), axis=1))] and np.isfinite(
-        surface.loss(np.array(usual))
-    ):
-        return usual
-    beside = sheltered & (gaps <= max(0.15, gaps[sheltered].min()))
-    sheltered &= slope <= _STEEP * np.median(slope[beside])
     shares = (places - minima[0]) / sides(view)
     askew = abs(shares).min(axis=1) + 0.01 * (shares[:, -1] - shares[:, 0])  # a path along an axis shows little
     worth = np.where(sheltered & within(view, places, -0.12), gaps + askew, np.where(sheltered, -1.0, -np.inf))

@@ -18,8 +18,8 @@ _ROOMY_POINTS = 70
 """More points than this get smaller marks."""
 _LOWEST_SIZE = 16.0
 _FEW_CURVES, _FEW_BOXES = 12, 20
-_MOST_POINTERS = 8
-"""With more points than this beyond the view, as on a periodic surface, arrows to the nearest would say nothing."""
+_MOST_POINTERS, _MOST_TRIED_POINTERS = 8, 4
+"""With more points beyond the view, proved or found by trial, arrows to the nearest would say nothing."""
 
 
 def mark(
@@ -80,7 +80,8 @@ def critical_layers(found: CriticalSet, frame: Callable[[], Frame], *, classed: 
 
 def pointer_places(found: CriticalSet, frame: Callable[[], Frame]) -> Floats:
     """For the nearest points beyond the view: where a line to each, from the middle, is about to leave the picture."""
-    wanted = found.outside if len(found.outside) <= _MOST_POINTERS else found.outside[: 0 if found.points else 2]
+    few = len(found.outside) <= (_MOST_POINTERS if found.everywhere else _MOST_TRIED_POINTERS)
+    wanted = found.outside if few else found.outside[: 0 if found.points else 2]
     if not wanted:
         return np.empty((0, 2))
     edges = np.reshape(frame().edges, (2, 2))

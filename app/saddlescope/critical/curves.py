@@ -150,7 +150,7 @@ def trace(area: Area, boxes: Floats, only_closed: bool = False) -> list[Curve]:
         alone = len(chains) == 1 and within(area.view, points[[0, -1]], -_REACH * width).all()
         smooth = not area.bounds.switches and area.bounds.landscape.outside.fixed
         if not (open_ended and (only_closed or (alone and smooth))):
-            test: Test = "kink" if samples.creased[chain].mean() > 0.5 else "nearby"
+            test: Test = "kink" if area.bounds.landscape.may_kink and samples.creased[chain].mean() > 0.5 else "nearby"
             loss = float(area.surface.jet(points[len(points) // 2]).loss[0])
             curves.append(Curve(_KINDS[samples.kinds[chain[0]]], test, loss, *points.T.copy()))
     return _confirmed(area, curves)

@@ -18,8 +18,12 @@ WORK = 6_000_000
 """Interval operations. Over data it is ten times that, as each costs less."""
 GAP = 1e-9
 """The bound is brought this close to the lowest loss, as a share of its size."""
-_PASS = 1_024
+_PASS = 576
 """Boxes in one pass. Fewer would take nearly as long."""
+_GRADES = 0.03 / 5.0 ** np.arange(8)
+_FIRST_LOOK = 256
+_MOST_PENDING = 20_000
+"""So many open boxes lie along a curve that is level, where more cuts gain little."""
 _TRIED = 24
 """Boxes of a pass in which a candidate is tried."""
 _POLE_WIDTH = 1e-3
@@ -50,15 +54,31 @@ def _floors(bounds: Bounds, boxes: Floats, view: View) -> tuple[Floats, Floats, 
     return np.stack([low, high], axis=-1)[kept], floors[kept], np.where(hi[count:, 1] == 0, hi[count:, 0], np.inf)[kept]
 
 
-def _tiles(boxes: Floats, pieces: int) -> Floats:
-    """Unlike `boxes.split`, it leaves no gap in any units, and doesn't cut a side of no width."""
+def _tiles(boxes: Floats, pieces: int, view: View) -> Floats:
+    """Unlike `boxes.split`, it leaves no gap in any units, and doesn't cut a side that is far the shorter."""
+    shares = bx.widths(boxes) / sides(view)
+    cut = shares > shares.max(axis=1, keepdims=True) / (2 * pieces)
     edges = boxes[..., :1] + bx.widths(boxes)[..., None] * np.linspace(0, 1, pieces + 1)
     edges = np.minimum(edges, boxes[..., 1:])
     edges[..., -1] = boxes[..., 1]
+    edges[..., 1] = np.where(cut, edges[..., 1], boxes[..., 1])
     axes = np.arange(boxes.shape[1])
     corners = np.indices((pieces,) * len(axes)).reshape(len(axes), -1).T
     tiles = np.stack([edges[:, axes, corners], edges[:, axes, corners + 1]], axis=-1)
-    return np.asarray(tiles[((bx.widths(boxes)[:, None] > 0) | (corners == 0)).all(axis=2)])
+    return np.asarray(tiles[(cut[:, None] | (corners == 0)).all(axis=2)])
+
+
+def _graded(view: View, place: Floats) -> Floats:
+    """Tiles of the view that shrink towards a place, which saves the passes that would close in on it."""
+    cuts = []
+    for low, high, centre in zip(view[::2], view[1::2], place, strict=True):
+        offsets = (high - low) * _GRADES
+        edges = np.unique(
+            np.concatenate([np.linspace(low, high, 15), centre - offsets, centre + offsets]).clip(low, high)
+        )
+        cuts.append(np.column_stack([edges[:-1], edges[1:]]))
+    corners = np.indices([len(each) for each in cuts]).reshape(len(cuts), -1)
+    return np.stack([each[which] for each, which in zip(cuts, corners, strict=True)], axis=1)
 
 
 def _roundest(boxes: Floats) -> Floats:
@@ -82,11 +102,10 @@ def _polished(surface: FormulaSurface, place: Floats, view: View) -> Floats:
     return np.asarray(place.clip(view[::2], view[1::2]))
 
 
-def _best(bounds: Bounds, places: Floats) -> tuple[Floats, float]:
+def _surest(bounds: Bounds, places: Floats, losses: Floats) -> tuple[Floats, float]:
     """By the most that each loss can be, so that rounding noise doesn't win. The first wins a tie."""
     shape = bounds.landscape
     lo, hi = bounds.over([shape.loss], bx.around(places, 0.0))
-    losses = bounds.surface.losses(places)
     ceilings = np.where(np.isfinite(losses) & np.isfinite(hi[:, 0]), hi[:, 0], np.inf)
     best = int(np.argmin(ceilings))
     sure = np.isfinite(ceilings[best])
@@ -103,37 +122,68 @@ def _most_promising(count: int, *measures: Floats) -> Mask:
     return chosen
 
 
+def _improved(
+    bounds: Bounds, view: View, best: tuple[Floats, float], boxes: Floats, heights: Floats, floor: float = np.nan
+) -> tuple[Floats, float]:
+    """Try the boxes' roundest places and centres, and Newton's method from the lowest centre if that is promising.
+
+    A loss at the `floor` of the whole view needs no check for rounding noise.
+    """
+    surface, (place, loss) = bounds.surface, best
+    centres = bx.centres(boxes)
+    polished = [_polished(surface, centres[np.argmin(heights)], view)] if heights.min() < loss else []
+    places = np.vstack([_roundest(boxes), place, *polished, centres])
+    losses = surface.losses(places)
+    lowest = int(np.argmin(np.where(losses >= floor, losses, np.inf)))
+    if 0 <= losses[lowest] - floor <= 1e-12 * (heights.max() - floor) < np.inf:
+        return places[lowest], float(losses[lowest])
+    return _surest(bounds, places, losses) if (losses + 8 * ULP * abs(losses) < loss).any() else best
+
+
 def _by_branching(bounds: Bounds, view: View) -> tuple[Floats, float, float]:
     surface, d = bounds.surface, bounds.surface.dimension
-    rows = len(surface.rows) if surface.rows else 1
     work = WORK * (10 if surface.rows else 1)
-    box_cost = 2 * rows * len(tape_of(bounds.landscape.loss, *bounds.landscape.gradient))
+    box_cost = (
+        2 * (len(surface.rows) if surface.rows else 1) * len(tape_of(bounds.landscape.loss, *bounds.landscape.gradient))
+    )
     at_once = int(np.clip(work / 8 / box_cost, 2**d, _PASS))
-    boxes, floors, heights = np.reshape(view, (1, d, 2)).astype(float), np.array([-np.inf]), np.array([np.inf])
-    place, loss, bound, size = bx.centres(boxes)[0], np.inf, np.inf, None
+    boxes = np.reshape(view, (1, d, 2)).astype(float)
+
+    # Values alone often find the lowest point, and for a sum of squares one bound over the whole view proves it.
+    floors = bounds.over([bounds.landscape.loss], boxes).lo[:, 0]
+    tiles = _tiles(boxes, int(min(at_once, _FIRST_LOOK) ** (1 / d)), view)
+    heights = np.nan_to_num(surface.losses(bx.centres(tiles)), nan=np.inf, neginf=np.inf)
+    tried = _most_promising(min(_TRIED, at_once // 4), heights)
+    place, loss = _improved(bounds, view, (bx.centres(boxes)[0], np.inf), tiles[tried], heights[tried], floors[0])
+    size = (
+        min(1.0, 1e-3 * (float(np.median(heights[np.isfinite(heights)])) - loss))
+        if np.isfinite([loss, heights.min()]).all()
+        else 0.0
+    )
+    heights, bound = np.array([np.inf]), np.inf
+
     finest = np.maximum(8 * np.spacing(np.abs(view).max()), 1e-14 * sides(view))
-    while len(boxes) and bounds.spent + at_once * box_cost < 1.2 * work:
-        chosen = _most_promising(at_once // 2**d, floors, heights) | (len(boxes) * 2**d <= at_once)
-        pieces = max(2, min(int((at_once / chosen.sum()) ** (1 / d)), 64))
-        new, new_floors, new_heights = _floors(bounds, _tiles(boxes[chosen], pieces), view)
-        if len(new):
-            tried = new[_most_promising(min(_TRIED, at_once // 4), new_floors, new_heights)]
-            centre = _polished(surface, bx.centres(new[np.argmin(new_heights)]), view)
-            places = np.vstack([_roundest(tried), place, centre, bx.centres(tried)])
-            if (np.nan_to_num(surface.losses(places), nan=np.inf) < loss).any():
-                place, loss = _best(bounds, places)
-        if size is None and np.isfinite(new_heights).any():
-            size = 1e-3 * (float(np.median(new_heights[np.isfinite(new_heights)])) - loss)
-        boxes = np.concatenate([boxes[~chosen], new])
-        floors = np.concatenate([floors[~chosen], new_floors])
-        heights = np.concatenate([heights[~chosen], new_heights])
-        done = floors >= loss - GAP * max(abs(loss), min(size or 0.0, 1.0))
+    while True:
+        done = floors >= loss - GAP * max(abs(loss), size)
         done |= np.isneginf(floors) & (bx.widths(boxes) < _POLE_WIDTH * sides(view)).all(axis=1) & (heights > loss)
         bound = min(bound, floors[done].min(initial=np.inf))
         if (specks := ~done & (bx.widths(boxes) <= finest).all(axis=1)).any():  # such as corners, just shrunk to
             bound = min(bound, _floors(bounds, boxes[specks], view)[1].min(initial=np.inf))
         boxes, floors, heights = (each[~done & ~specks] for each in (boxes, floors, heights))
-    return place, loss, min(bound, floors.min(initial=np.inf))
+        if not 0 < len(boxes) < _MOST_PENDING or bounds.spent > work:
+            return place, loss, min(bound, floors.min(initial=np.inf))
+        chosen = _most_promising(at_once // 2**d, floors, heights) | (len(boxes) * 2**d <= at_once)
+        pieces = max(2, min(int((at_once / chosen.sum()) ** (1 / d)), 64))
+        first = at_once == _PASS and (bx.widths(boxes[0]) == sides(view)).all()
+        new, new_floors, new_heights = _floors(
+            bounds, _graded(view, place) if first else _tiles(boxes[chosen], pieces, view), view
+        )
+        if len(new):
+            tried = _most_promising(min(_TRIED, at_once // 4), new_floors, new_heights)
+            place, loss = _improved(bounds, view, (place, loss), new[tried], new_heights[tried])
+        boxes = np.concatenate([boxes[~chosen], new])
+        floors = np.concatenate([floors[~chosen], new_floors])
+        heights = np.concatenate([heights[~chosen], new_heights])
 
 
 def _of_convex(bounds: Bounds, view: View, minimum: Sequence[float] | None) -> tuple[Floats, float, float]:

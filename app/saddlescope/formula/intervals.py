@@ -51,8 +51,11 @@ def sub(a: Interval, b: Interval) -> Interval:
 
 
 def mul(a: Interval, b: Interval) -> Interval:
-    p, q, r, s = a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi
-    lo, hi = np.fmin(np.fmin(p, q), np.fmin(r, s)), np.fmax(np.fmax(p, q), np.fmax(r, s))
+    if isinstance(a.lo, float) and a.lo == a.hi and 0 < abs(a.lo) < np.inf:  # a factor, as most are
+        lo, hi = (a.lo * b.lo, a.lo * b.hi) if a.lo > 0 else (a.lo * b.hi, a.lo * b.lo)
+    else:
+        p, q, r, s = a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi
+        lo, hi = np.fmin(np.fmin(p, q), np.fmin(r, s)), np.fmax(np.fmax(p, q), np.fmax(r, s))
     if np.minimum(abs(lo), abs(hi)).min() >= TINY:
         return outward(lo, hi)
     zero = np.isnan(lo)  # zero times everything

@@ -31,7 +31,7 @@ def test_type_drag_and_share_over_plain_http(visit, address):
     page.fill("#box-f", "")
     page.type("#box-f", "x^4 - 3xy + y^4 + sin(x)/5", delay=15)
     expect(page.locator("#surface .typeset")).to_contain_text("sin")
-    expect(page.locator("#statement")).to_contain_text("All 3 found")
+    expect(page.locator("#statement")).to_contain_text("These 3 are all there are")
     page.hover("#start-handle")
     page.mouse.down()
     page.mouse.move(*pixel(page, 1.5, -2), steps=5)
@@ -74,7 +74,7 @@ def test_pan_zoom_hover_and_undo(visit):
     page.mouse.move(*pixel(page, -3, 1), steps=6)
     page.mouse.up()
     until(page, "Math.abs(state.scene.view[0] + 1) < 0.1")
-    expect(page.locator("#statement")).to_contain_text("All 6 found")
+    expect(page.locator("#in-view")).to_contain_text("In this view: 6")
     page.mouse.wheel(0, -300)
     until(page, "state.scene.view[1] - state.scene.view[0] < 9.9")
     settle(page)
@@ -108,7 +108,7 @@ def test_runs_are_added_copied_hidden_and_removed(visit):
 def test_a_constant_gets_a_slider(visit):
     page = visit("?f=x^4-x^2+y^2")
     page.fill("#box-f", "x^4-a*x^2+y^2")
-    expect(page.locator("#statement")).to_contain_text("All 3 found")
+    expect(page.locator("#statement")).to_contain_text("These 3 are all there are")
     page.fill("#slider-constant-a", "0.2")
     expect(page.locator("#statement")).to_contain_text("Exactly 1")
 

@@ -170,7 +170,7 @@ def test_a_dropped_csv_becomes_runs(visit_slowly):
         dispatchEvent(new DragEvent("drop", { dataTransfer }));
     }"""
     page.evaluate(drop, saddlescope.export(made, "csv").decode())
-    expect(page.locator("dialog")).to_contain_text("Lion: 500 steps")
+    expect(page.locator("dialog")).to_contain_text("at step 500")
     page.click("text=Add as runs: 1")
     (path,) = saddlescope.paths(made)
     expect(page.locator(".verdict").last).to_have_text(path.reason)

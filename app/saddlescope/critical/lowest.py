@@ -140,28 +140,27 @@ def _improved(
     return _surest(bounds, places, losses) if (losses + 8 * ULP * abs(losses) < loss).any() else best
 
 
+def _first_look(bounds: Bounds, view: View, count: int, floor: float) -> tuple[Floats, float, float]:
+    """The best of about `count` places by values alone, its loss, and the size that a loss near 0 is judged by."""
+    whole = np.reshape(view, (1, -1, 2)).astype(float)
+    tiles = _tiles(whole, int(count ** (1 / bounds.surface.dimension)), view)
+    heights = np.nan_to_num(bounds.surface.losses(bx.centres(tiles)), nan=np.inf, neginf=np.inf)
+    tried = _most_promising(min(_TRIED, count // 4), heights)
+    place, loss = _improved(bounds, view, (bx.centres(whole)[0], np.inf), tiles[tried], heights[tried], floor)
+    if not np.isfinite([loss, heights.min()]).all():
+        return place, loss, 0.0
+    return place, loss, min(1.0, 1e-3 * (float(np.median(heights[np.isfinite(heights)])) - loss))
+
+
 def _by_branching(bounds: Bounds, view: View) -> tuple[Floats, float, float]:
-    surface, d = bounds.surface, bounds.surface.dimension
-    work = WORK * (10 if surface.rows else 1)
-    box_cost = (
-        2 * (len(surface.rows) if surface.rows else 1) * len(tape_of(bounds.landscape.loss, *bounds.landscape.gradient))
-    )
+    """The lowest place, its loss, and the bound."""
+    surface, shape, d = bounds.surface, bounds.landscape, bounds.surface.dimension
+    work, rows = (10 * WORK, len(surface.rows)) if surface.rows else (WORK, 1)
+    box_cost = 2 * rows * len(tape_of(shape.loss, *shape.gradient))
     at_once = int(np.clip(work / 8 / box_cost, 2**d, _PASS))
-    boxes = np.reshape(view, (1, d, 2)).astype(float)
-
-    # Values alone often find the lowest point, and for a sum of squares one bound over the whole view proves it.
-    floors = bounds.over([bounds.landscape.loss], boxes).lo[:, 0]
-    tiles = _tiles(boxes, int(min(at_once, _FIRST_LOOK) ** (1 / d)), view)
-    heights = np.nan_to_num(surface.losses(bx.centres(tiles)), nan=np.inf, neginf=np.inf)
-    tried = _most_promising(min(_TRIED, at_once // 4), heights)
-    place, loss = _improved(bounds, view, (bx.centres(boxes)[0], np.inf), tiles[tried], heights[tried], floors[0])
-    size = (
-        min(1.0, 1e-3 * (float(np.median(heights[np.isfinite(heights)])) - loss))
-        if np.isfinite([loss, heights.min()]).all()
-        else 0.0
-    )
-    heights, bound = np.array([np.inf]), np.inf
-
+    boxes, heights, bound = np.reshape(view, (1, d, 2)).astype(float), np.array([np.inf]), np.inf
+    floors = bounds.over([shape.loss], boxes).lo[:, 0]  # for a sum of squares, this is already the proof
+    place, loss, size = _first_look(bounds, view, min(at_once, _FIRST_LOOK), floors[0])
     finest = np.maximum(8 * np.spacing(np.abs(view).max()), 1e-14 * sides(view))
     while True:
         done = floors >= loss - GAP * max(abs(loss), size)
@@ -175,9 +174,8 @@ def _by_branching(bounds: Bounds, view: View) -> tuple[Floats, float, float]:
         chosen = _most_promising(at_once // 2**d, floors, heights) | (len(boxes) * 2**d <= at_once)
         pieces = max(2, min(int((at_once / chosen.sum()) ** (1 / d)), 64))
         first = at_once == _PASS and (bx.widths(boxes[0]) == sides(view)).all()
-        new, new_floors, new_heights = _floors(
-            bounds, _graded(view, place) if first else _tiles(boxes[chosen], pieces, view), view
-        )
+        tiles = _graded(view, place) if first else _tiles(boxes[chosen], pieces, view)
+        new, new_floors, new_heights = _floors(bounds, tiles, view)
         if len(new):
             tried = _most_promising(min(_TRIED, at_once // 4), new_floors, new_heights)
             place, loss = _improved(bounds, view, (place, loss), new[tried], new_heights[tried])

@@ -120,6 +120,9 @@ export function pointsTab() {
   return [
     h("h2", { id: "statement" }, statement(found)),
     h("p.note", null, t("critical_means")),
+    found.everywhere &&
+      found.outside.length > 0 &&
+      h("h3", { id: "in-view" }, t("inside_title", { count: count(found.points.length) })),
     pointTable(listed, select),
     listed.length < found.points.length &&
       button(t("show_all", { count: count(found.points.length) }), () => set({ allPoints: true })),

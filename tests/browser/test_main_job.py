@@ -82,7 +82,7 @@ def test_pan_zoom_hover_and_undo(visit):
     expect(page.locator(".pinned .entries")).to_have_text("74202034")
     while page.is_enabled("[aria-label=Undo]"):
         page.keyboard.press("Control+z")
-    expect(page.locator("#statement")).to_contain_text("All 9 found")
+    expect(page.locator("#statement")).to_contain_text("These 9 are all there are")
     handle = page.locator("#start-handle").bounding_box()
     assert (handle["x"] + 15, handle["y"] + 15) == pytest.approx(pixel(page, -0.3, -4.6), abs=1)
     page.keyboard.press("Control+Shift+z")
@@ -110,7 +110,7 @@ def test_a_constant_gets_a_slider(visit):
     page.fill("#box-f", "x^4-a*x^2+y^2")
     expect(page.locator("#statement")).to_contain_text("These 3 are all there are")
     page.fill("#slider-constant-a", "0.2")
-    expect(page.locator("#statement")).to_contain_text("Exactly 1")
+    expect(page.locator("#statement")).to_contain_text("This is the only one there is")
 
 
 def test_a_damaged_link_says_so(visit):

@@ -31,7 +31,7 @@ def test_type_drag_and_share_over_plain_http(visit, address):
     page.fill("#box-f", "")
     page.type("#box-f", "x^4 - 3xy + y^4 + sin(x)/5", delay=15)
     expect(page.locator("#surface .typeset")).to_contain_text("sin")
-    expect(page.locator("#statement")).to_contain_text("These 3 are all there are")
+    expect(page.locator("#statement")).to_contain_text("All 3 found")
     page.hover("#start-handle")
     page.mouse.down()
     page.mouse.move(*pixel(page, 1.5, -2), steps=5)

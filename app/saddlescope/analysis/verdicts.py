@@ -69,13 +69,18 @@ def _about_target(ending: Ending, key: str, **values: object) -> Message:
     return Message(f"verdict.{key}", kind=kind, place=place, **values)
 
 
+def _lr_limit(ending: Ending, target: Target | None) -> float | None:
+    return ending.stability.product / target.curvature if ending.stability and target and target.curvature else None
+
+
 def _verdict(
     ending: Ending, name: Name, reason: Message, target: Target | None, settled_at: int | None = None
 ) -> Verdict:
     """With the stability limit at `target`, where the rule has one."""
-    if not (ending.stability and target and target.curvature):
+    limit = _lr_limit(ending, target)
+    if target is None or limit is None:
         return Verdict(name, reason, settled_at)
-    return Verdict(name, reason, settled_at, ending.stability.product / target.curvature, _shown(ending, target.place))
+    return Verdict(name, reason, settled_at, limit, _shown(ending, target.place))
 
 
 def _undefined(ending: Ending) -> Verdict | None:
@@ -131,12 +136,12 @@ def _diverged(ending: Ending) -> Verdict | None:
         return None
     stability, rate = ending.stability, ending.runner.rate if ending.runner else None
     minimum = ending.downhill_minimum if stability else None
+    limit = _lr_limit(ending, minimum)
     if rate is not None and rate < 0:
         reason = Message("verdict.diverged_uphill", lr=rate)
-    elif stability and minimum and minimum.curvature and stability.rate > stability.product / minimum.curvature > 0:
+    elif stability and minimum and limit is not None and stability.rate > limit > 0:
         key = "verdict.diverged_gd" if stability.product == 2 else "verdict.diverged_limit"
-        limit, place = stability.product / minimum.curvature, _shown(ending, minimum.place)
-        reason = Message(key, lr=stability.rate, limit=limit, place=place)
+        reason = Message(key, lr=stability.rate, limit=limit, place=_shown(ending, minimum.place))
     elif not stopped:
         reason = Message("verdict.diverged_growing", factor=ending.growth)
     elif ending.update_failed:

@@ -14,7 +14,6 @@ from saddlescope.optimize.hyperparameters import Hyperparameter, on_surface
 from saddlescope.optimize.recognition import recognise
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule, read_schedule
-from saddlescope.optimize.slips import stuck_at_zero
 from saddlescope.plots.style import run_colors, run_titles
 from saddlescope.scene import Recorded, Scene, Spec, resolve
 from saddlescope.surfaces.losses import LOSSES, PREDICTION, row_formula
@@ -60,7 +59,7 @@ def _with_rule(text: RunText, runner: RuleRunner, rates: tuple[float, ...]) -> R
         text,
         rule=runner.rule,
         optimizer=known.optimizer.name if known else None,
-        warning=Message("page.stays_zero", name=name[:40]) if (name := stuck_at_zero(read_rule(runner.rule))) else None,
+        warning=Message("page.stays_zero", name=name[:40]) if (name := runner.idle_state) else None,
         lines=[typeset(line.typed, line.name) for line in read_rule(runner.rule).lines],
         variables=list(variables(runner.recurrence)),
         hyperparameters=on_surface(runner.rule, rates),

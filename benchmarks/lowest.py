@@ -24,7 +24,7 @@ def _fastest_peer(scene: saddlescope.Scene, lowest: float) -> tuple[float, str] 
     axes, expression = as_sympy(scene)
     loss, box = sympy.lambdify([axes], expression, "math", cse=True), np.reshape(scene.view, (2, 2)).tolist()
     finders = [
-        (once(lambda peer=peer: peer(loss, box)), name)
+        (median(once(lambda peer=peer: peer(loss, box)) for _ in range(3)), name)
         for name, peer in _PEERS.items()
         if peer(loss, box).fun <= lowest + 1e-4 * max(1, abs(lowest))
     ]

@@ -5,7 +5,7 @@ import statistics
 from benchmarks.timing import once, row
 from playwright.sync_api import Browser, Page
 from tests.chromium import chromium, pixel, settle, until
-from tests.helpers import serving
+from tests.helpers import reference, serving
 
 EIGHT = "".join(
     f"&run={name}" for name in ("gd", "momentum", "nesterov", "rmsprop", "adam", "adagrad", "nadam", "adabelief")
@@ -57,6 +57,16 @@ def drag(title: str, page: Page) -> None:
     report(f"dragging the start, {title}", page)
 
 
+def typed_formulas(browser: Browser, key: str) -> None:
+    with serving() as (address, _):  # one that has seen none of them
+        page = opened(browser, address)
+        page.evaluate(_WATCH, ["input", key])
+        for case in reference("own_problems.json")["no_view"]:
+            page.fill("#box-f", case["f"])
+            page.wait_for_timeout(1_000)
+        report(f"a typed textbook formula's {key}", page)
+
+
 def main() -> None:
     with serving() as (address, _), chromium() as browser:
         opened(browser, address)
@@ -84,13 +94,8 @@ def main() -> None:
             page.fill("#box-rule-0", f"{rule}*0.{i}")
             page.wait_for_timeout(400)
         report("an edited rule", page)
-        for key in ("paths", "ground"):
-            page = opened(browser, address)
-            page.evaluate(_WATCH, ["input", key])
-            for i in range(1, 8):
-                page.fill("#box-f", f"sin({key.count('a') + i}x/3)*y + x^2 + y^2")
-                page.wait_for_timeout(800)
-            report(f"a typed formula's {key}", page)
+        for key in ("ground", "points", "paths"):
+            typed_formulas(browser, key)
         firsts = []
         for name in ("himmelblau", "rastrigin", "beale", "easom", "branin"):
             page = opened(browser, f"{address}?f={name}&tab=maps&focus=3")

@@ -52,3 +52,33 @@ def test_a_sweep_keeps_its_range_when_a_cell_is_picked(visit):
     settle(page)
     assert state(page, "state.scene.runs[0].params.lr") != 0.1
     assert state(page, "state.sweep.over") == before
+
+
+def test_resetting_the_view_after_a_pan_frames_the_answer_again(visit):
+    page = visit(f"?f={quote('(x-50)^2+(y-40)^2')}&tab=points")
+    framed, pane = state(page, "state.scene.view"), page.locator("#pane").bounding_box()
+    page.mouse.move(pane["x"] + 0.7 * pane["width"], pane["y"] + 0.7 * pane["height"])
+    page.mouse.down()
+    page.mouse.move(pane["x"] + 0.2 * pane["width"], pane["y"] + 0.3 * pane["height"], steps=5)
+    page.mouse.up()
+    until(page, "state.points.found.outside.length === 1")
+    page.click("[aria-label='Reset the view']")
+    until(page, "state.points.found.points.length === 1")
+    assert state(page, "state.scene.view") == framed
+
+
+def test_a_curve_is_chosen_from_the_list(visit):
+    page = visit(f"?f={quote('(1-xy)^2')}&tab=points")
+    page.click(".curves button")
+    settle(page)
+    assert "on a curve of minima" in page.inner_text(".pinned")
+    assert page.get_attribute(".curves button", "aria-pressed") == "true"
+
+
+def test_the_leaderboard_explains_what_has_no_number(visit):
+    page = visit(f"?f=saddle&run=gd&run=rule&rule2={quote('theta -= 9*g')}&steps=400&tab=maps")
+    page.click("text=Tune all")
+    until(page, "state.race")
+    assert "diverged" in page.inner_text("#leaderboard")
+    note = page.inner_text("#leaderboard ~ .note")
+    assert "A dash" in note and "without lr" in note

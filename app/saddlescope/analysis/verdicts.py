@@ -114,20 +114,25 @@ def _landed(ending: Ending) -> Verdict | None:
     return _verdict(ending, target.kind, reason, target, _arrival(ending))
 
 
+def _grew_to_the_end(ending: Ending) -> bool:
+    """For a run that can't be taken further: its moves grow, and it ends far faster or higher than before."""
+    moves, loss = lengths(np.diff(ending.trajectory.points)), ending.trajectory.loss
+    ran_away = moves[-2:].max() > _RUNAWAY * moves[: len(moves) // 4 + 1].max()
+    return bool(ending.motion.growth() and (ran_away or loss[-1] > loss[:-1].max()))
+
+
 def _keeps_growing(ending: Ending) -> bool:
     """A run that leaves a saddle or a plateau grows geometrically too, but only for a while, and downhill."""
     ahead, growth, loss = ending.longer, ending.growth, ending.trajectory.loss
     if ahead is None:
-        moves = lengths(np.diff(ending.trajectory.points))
-        ran_away = moves[-2:].max() > _RUNAWAY * moves[: len(moves) // 4 + 1].max()
-        return bool(ending.motion.growth() and (ran_away or loss[-1] > loss[:-1].max()))
-    steady = growth**0.9 < Motion(ahead.points).growth() < growth**1.1
-    swells = Motion(ahead.points).swell() and Motion(ahead.points).span > _RUNAWAY**2 * ending.motion.span
+        return _grew_to_the_end(ending)
+    later = Motion(ahead.points)
+    swells = bool(later.swell()) and later.span > _RUNAWAY**2 * ending.motion.span
+    blows_up = swells or ahead.status == Status.DIVERGED
     if not ending.motion.growth():
-        return bool(ending.motion.oscillates() or loss[-1] > loss[0]) and bool(
-            swells or ahead.status == Status.DIVERGED
-        )
-    return ahead.status == Status.DIVERGED or bool(swells) or (steady and ahead.last_step * math.log(growth) > 1)
+        return blows_up and bool(ending.motion.oscillates() or loss[-1] > loss[0])
+    at_the_same_rate = growth**0.9 < later.growth() < growth**1.1
+    return blows_up or (at_the_same_rate and ahead.last_step * math.log(growth) > 1)
 
 
 def _diverged(ending: Ending) -> Verdict | None:

@@ -10,7 +10,7 @@ from pydantic import Field
 from saddlescope import limits
 from saddlescope.api.operations import Side, operation
 from saddlescope.arrays import FloatRows, Floats
-from saddlescope.critical.here import derivatives_at
+from saddlescope.critical.here import Spot
 from saddlescope.critical.lowest import find_lowest
 from saddlescope.critical.results import CriticalSet, Lowest
 from saddlescope.critical.search import find_critical
@@ -18,6 +18,7 @@ from saddlescope.errors import InputError
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place
 from saddlescope.surfaces.grids import Grid, loss_grid
+from saddlescope.surfaces.objective import Jet
 
 
 @dataclass(frozen=True)
@@ -45,16 +46,19 @@ def probe(
     along: Annotated[Place | None, Field(description="Also slice from at - along to at + along.")] = None,
 ) -> Probe:
     """The loss, gradient, Hessian and its eigenvalues at one point."""
-    return probed(scene, at, along, without_noise=False)
+    return probe_from(scene, spot_at(scene, at, along).derivatives(), along)
 
 
-def probed(scene: Scene, at: Place, along: Place | None, *, without_noise: bool) -> Probe:
+def spot_at(scene: Scene, at: Place, along: Place | None) -> Spot:
     for name, place in (("at", at), ("along", along or at)):
         if len(place) != len(scene.axes):
             raise InputError("wrong_dimension", field=name, given=len(place), wanted=len(scene.axes))
     limits.check_work(scene.surface.cost * (100 if along else 10))
-    here = derivatives_at(scene.surface, np.array(at, float), without_noise=without_noise)
-    line = None if along is None else np.array(at) + np.linspace(-1, 1, 81)[:, None] * along
+    return Spot(scene.surface, np.array(at, float))
+
+
+def probe_from(scene: Scene, here: Jet, along: Place | None) -> Probe:
+    line = None if along is None else here.point[0] + np.linspace(-1, 1, 81)[:, None] * along
     return Probe(
         loss=float(here.loss[0]),
         gradient=here.gradient[0],

@@ -68,7 +68,7 @@ class Bounds:
             part = slice(first, first + span)
             moving = {name: Interval(edges[part, :1].copy(), edges[part, 1:].copy()) for name, edges in ranges.items()}
             for i, (low, high) in enumerate(tape.enclosures(fixed | moving)):
-                if np.ndim(low) and np.shape(low)[-1] > 1:
+                if length > 1 and np.ndim(low) and np.shape(low)[-1] > 1:
                     loosest = np.argmax(high - low, axis=-1, keepdims=True)
                     low, high = np.take_along_axis(low, loosest, -1), np.take_along_axis(high, loosest, -1)
                 lo[i, part], hi[i, part] = np.ravel(low), np.ravel(high)

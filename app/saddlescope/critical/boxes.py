@@ -9,6 +9,7 @@ from saddlescope.arrays import Floats, Integers
 
 CELLS = 256
 """The view's side, in the cells at which curves are traced."""
+_WAYS = np.array([-1.0, 1.0])
 
 
 def none(dimension: int) -> Floats:
@@ -16,7 +17,7 @@ def none(dimension: int) -> Floats:
 
 
 def around(centres: Floats, radii: Floats | float) -> Floats:
-    return np.stack([centres - radii, centres + radii], axis=-1)
+    return np.asarray(centres[..., None] + np.multiply.outer(radii, _WAYS))
 
 
 def centres(boxes: Floats) -> Floats:

@@ -7,8 +7,9 @@ import numpy as np
 from saddlescope.arrays import Floats
 from saddlescope.critical import boxes as bx
 from saddlescope.critical.bounds import Bounds
-from saddlescope.critical.isolated import isolated_point, on_a_curve
+from saddlescope.critical.isolated import on_a_curve, point_at
 from saddlescope.critical.local import find_roots, kind_of
+from saddlescope.critical.proof import certify
 from saddlescope.critical.results import Kind, Test
 from saddlescope.critical.rings import read_ring
 from saddlescope.surfaces.formula_surface import FormulaSurface
@@ -28,57 +29,64 @@ class Here:
     curve: bool = False
 
 
-def _on_a_crease(bounds: Bounds, place: Floats, scale: Floats) -> Here | None:
-    point = isolated_point(bounds, bx.around(place, 1e-11 * scale), scale, np.empty((0, len(place))))[0]
-    if point:
-        return Here(point.kind, point.test)
-    ring = read_ring(bounds, place, 1e-4 * scale)
-    level_crease = len(place) == 2 and ring.kind in ("minimum", "maximum") and not ring.strict
-    return Here(ring.kind, "kink", curve=True) if ring.kind and level_crease else None
+class Spot:
+    """One place on a surface."""
 
+    def __init__(self, surface: FormulaSurface, place: Floats) -> None:
+        self._surface, self._place, self._bounds = surface, place, Bounds(surface)
+        self._jet = surface.jet(place)
+        self._examined = surface.cost <= _COSTLY and bool(np.isfinite(self._jet.loss[0]))
+        self._creased = self._examined and not self._bounds.has_hessian(place)
 
-def critical_here(surface: FormulaSurface, place: Floats, scale: Floats) -> Here | None:
-    """`scale` has the view's sides."""
-    if surface.cost > _COSTLY:
-        return None
-    bounds, side = Bounds(surface), float(scale.min())
-    if not bounds.has_hessian(place):
-        return _on_a_crease(bounds, place, scale)
-    if not surface.jet(place).step[0] <= SAME_PLACE * scale.max():
-        return None
-    roots = find_roots(surface, place[None], side)
-    root = roots.at.point[0]
-    near = roots.converged[0] and (abs(root - place) <= SAME_PLACE * scale).all() and bounds.in_range(root[None])[0]
-    kind = kind_of(surface, roots, 0, _RING * side) if near else None
-    if kind is None or roots.regular[0]:
-        return None if kind is None else Here(kind, "hessian")
-    return Here(kind, "nearby", curve=len(place) == 2 and on_a_curve(bounds, root, _RING * scale))
+    def derivatives(self) -> Jet:
+        """NaN for what doesn't exist here, even where its formula has a value."""
+        missing = ["hessian", "eigenvalues", "eigenvectors"] if self._creased else []
+        if np.isnan(self._jet.loss[0]):
+            missing = ["gradient", "hessian", "eigenvalues", "eigenvectors"]
+        return self._jet._replace(**{name: getattr(self._jet, name) + np.nan for name in missing})
 
-
-def derivatives_at(surface: FormulaSurface, place: Floats, *, without_noise: bool = False) -> Jet:
-    """NaN for what doesn't exist there. With `without_noise`, 0 for what rounding alone could have made of 0."""
-    here, bounds, d = surface.jet(place), Bounds(surface), len(place)
-    examined = surface.cost <= _COSTLY and np.isfinite(here.loss[0])
-    undefined = np.nan if np.isnan(here.loss[0]) else 0.0  # a derivative can exist where the loss doesn't
-    if examined and not bounds.has_hessian(place):
-        return here._replace(
-            **{name: getattr(here, name) + np.nan for name in ("hessian", "eigenvalues", "eigenvectors")}
-        )
-    loss, gradient, hessian, values = (
-        each + undefined for each in (here.loss, here.gradient, here.hessian, here.eigenvalues)
-    )
-    if examined and without_noise:
-        shape = bounds.landscape
-        lo, hi = bounds.over(
-            [shape.loss, *shape.gradient, *shape.hessian], bx.around(place, 4 * np.spacing(abs(place)))[None]
-        )
-        kept = ((lo > 0) | (hi < 0) | ~np.isfinite(hi - lo))[0]
-        entries = kept[1 + d :][np.add.outer(range(d), range(d))]
-        loss, gradient, hessian = loss * kept[0] + 0.0, gradient * kept[1 : 1 + d] + 0.0, hessian * entries + 0.0
+    def derivatives_without_noise(self) -> Jet:
+        """With 0 for what rounding alone could have made of 0."""
+        if self._creased or not self._examined:
+            return self.derivatives()
+        jet, shape, d = self._jet, self._bounds.landscape, len(self._place)
+        box = bx.around(self._place, 4 * np.spacing(abs(self._place)))
+        lo, hi = self._bounds.over([shape.loss, *shape.gradient, *shape.hessian], box[None])
+        is_noise = ((lo <= 0) & (hi >= 0) & np.isfinite(hi - lo))[0]
+        in_square = 1 + d + np.add.outer(range(d), range(d))
+        hessian = np.where(is_noise[in_square], 0.0, jet.hessian)
         if d == 1 or not hessian[0, 0, 1]:
-            values = np.sort(np.diagonal(hessian, axis1=1, axis2=2))
+            eigenvalues = np.sort(np.diagonal(hessian, axis1=1, axis2=2))
         else:
-            values = np.where(abs(values) <= ROUNDING * abs(values).max(), 0.0, values)
-    return here._replace(
-        loss=loss, gradient=gradient, hessian=hessian, eigenvalues=values, eigenvectors=here.eigenvectors + undefined
-    )
+            eigenvalues = np.where(abs(jet.eigenvalues) <= ROUNDING * abs(jet.eigenvalues).max(), 0.0, jet.eigenvalues)
+        return jet._replace(
+            loss=np.where(is_noise[0], 0.0, jet.loss),
+            gradient=np.where(is_noise[1 : 1 + d], 0.0, jet.gradient),
+            hessian=hessian,
+            eigenvalues=eigenvalues,
+        )
+
+    def critical(self, scale: Floats) -> Here | None:
+        """`scale` has the view's sides."""
+        if self._creased:
+            return self._on_a_crease(scale)
+        if not (self._examined and self._jet.step[0] <= SAME_PLACE * scale.max()):
+            return None
+        side = float(scale.min())
+        roots = find_roots(self._surface, self._place[None], side)
+        root = roots.at.point[0]
+        near = roots.converged[0] and (abs(root - self._place) <= SAME_PLACE * scale).all()
+        if not (near and self._bounds.in_range(root[None])[0]):
+            return None
+        if proved := certify(self._bounds, root[None], scale)[1]:
+            return Here(proved[0].point.kind, "hessian")
+        kind = kind_of(self._surface, roots, 0, _RING * side)
+        curve = len(root) == 2 and not roots.regular[0] and on_a_curve(self._bounds, root, _RING * scale)
+        return Here(kind, "nearby", curve) if kind else None
+
+    def _on_a_crease(self, scale: Floats) -> Here | None:
+        if point := point_at(self._bounds, self._place, scale):
+            return Here(point.kind, point.test)
+        ring = read_ring(self._bounds, self._place, 1e-4 * scale)
+        level_crease = len(self._place) == 2 and ring.kind in ("minimum", "maximum") and not ring.strict
+        return Here(ring.kind, "kink", curve=True) if ring.kind and level_crease else None

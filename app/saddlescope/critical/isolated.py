@@ -12,6 +12,8 @@ from saddlescope.critical.rings import Ring, read_ring
 
 WIDEST = 0.06
 """In units of the view: a larger cluster or ring says nothing about one point."""
+SPECK = 1e-11
+"""In units of the view: the radius of the box that stands for one place."""
 _PLACE_ERROR = 2e-3
 """In units of the view: twice what a point by evidence may be off."""
 
@@ -97,3 +99,9 @@ def isolated_point(bounds: Bounds, box: Floats, scale: Floats, others: Floats) -
     if kind in ("minimum", "maximum") and radius > _PLACE_ERROR and bounds.is_passed(centre, beside, kind):
         return None, radius * scale  # the loss goes on falling, too gently for doubles
     return point_from(here, 0, kind, "nearby", has_hessian=bounds.has_hessian(centre)), radius * scale
+
+
+def point_at(bounds: Bounds, place: Floats, scale: Floats, others: Floats | None = None) -> CriticalPoint | None:
+    """Like `isolated_point`, where the place is already known."""
+    others = np.empty((0, len(place))) if others is None else others
+    return isolated_point(bounds, bx.around(place, SPECK * scale), scale, others)[0]

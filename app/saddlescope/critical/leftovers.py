@@ -7,7 +7,7 @@ from saddlescope.critical import boxes as bx
 from saddlescope.critical.area import Area
 from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.curves import trace
-from saddlescope.critical.isolated import isolated_point
+from saddlescope.critical.isolated import isolated_point, point_at
 from saddlescope.critical.local import find_roots
 from saddlescope.critical.proof import Proved, certify
 from saddlescope.critical.results import CriticalPoint, Curve
@@ -41,8 +41,7 @@ def regular_points(area: Area, boxes: Floats) -> list[Proved]:
 
 
 def kink_at(area: Area, place: Floats) -> CriticalPoint | None:
-    box = bx.around(place, 1e-11 * area.scale)
-    point = isolated_point(area.bounds, box, area.scale, np.empty((0, len(place))))[0]
+    point = point_at(area.bounds, place, area.scale)
     return point if point and point.test == "kink" else None
 
 
@@ -108,7 +107,8 @@ def isolated_points(
             break
         rings_left -= 1
         finest = cluster[bx.widths(cluster)[:, 0] == bx.widths(cluster).min()]
-        if area.surface.dimension == 2 and 60 < len(finest) < 3_000:
+        may_be_a_loop = 60 < len(finest) < 3_000 and bx.widths(bx.hull(cluster)).max() >= _NARROW
+        if area.surface.dimension == 2 and may_be_a_loop:
             loops += (found := trace(area, finest, only_closed=True))
             if found:
                 continue

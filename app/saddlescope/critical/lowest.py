@@ -18,9 +18,10 @@ WORK = 6_000_000
 """Interval operations. Over data it is ten times that, as each costs less."""
 GAP = 1e-9
 """The bound is brought this close to the lowest loss, as a share of its size."""
-_PASS = 576
+_PASS = 1_024
 """Boxes in one pass. Fewer would take nearly as long."""
 _GRADES = 0.03 / 5.0 ** np.arange(8)
+_FEWER_DIGITS = np.arange(3)[:, None, None]
 _FIRST_LOOK = 256
 _MOST_PENDING = 20_000
 """So many open boxes lie along a curve that is level, where more cuts gain little."""
@@ -58,7 +59,7 @@ def _tiles(boxes: Floats, pieces: int, view: View) -> Floats:
     """Unlike `boxes.split`, it leaves no gap in any units, and doesn't cut a side that is far the shorter."""
     shares = bx.widths(boxes) / sides(view)
     cut = shares > shares.max(axis=1, keepdims=True) / (2 * pieces)
-    edges = boxes[..., :1] + bx.widths(boxes)[..., None] * np.linspace(0, 1, pieces + 1)
+    edges = boxes[..., :1] + bx.widths(boxes)[..., None] * (np.arange(pieces + 1) / pieces)
     edges = np.minimum(edges, boxes[..., 1:])
     edges[..., -1] = boxes[..., 1]
     edges[..., 1] = np.where(cut, edges[..., 1], boxes[..., 1])
@@ -84,10 +85,10 @@ def _graded(view: View, place: Floats) -> Floats:
 def _roundest(boxes: Floats) -> Floats:
     """The place with the fewest digits in each. A minimum on a kink is often at such a place, and nowhere near it."""
     place = bx.centres(boxes)
-    digits = -np.floor(np.log10(bx.widths(boxes)))
-    for fewer in (0, 1, 2):
-        near = np.round(bx.centres(boxes) * 10 ** (digits - fewer)) / 10 ** (digits - fewer)
-        place = np.where((near >= boxes[..., 0]) & (near <= boxes[..., 1]), near, place)
+    per_unit = 10 ** (-np.floor(np.log10(bx.widths(boxes))) - _FEWER_DIGITS)
+    nears = np.rint(place * per_unit) / per_unit
+    for near, inside in zip(nears, (nears >= boxes[..., 0]) & (nears <= boxes[..., 1]), strict=True):
+        place = np.where(inside, near, place)
     return place
 
 
@@ -143,13 +144,13 @@ def _improved(
 def _first_look(bounds: Bounds, view: View, count: int, floor: float) -> tuple[Floats, float, float]:
     """The best of about `count` places by values alone, its loss, and the size that a loss near 0 is judged by."""
     whole = np.reshape(view, (1, -1, 2)).astype(float)
-    tiles = _tiles(whole, int(count ** (1 / bounds.surface.dimension)), view)
-    heights = np.nan_to_num(bounds.surface.losses(bx.centres(tiles)), nan=np.inf, neginf=np.inf)
+    tiles = bx.split(whole, int(count ** (1 / bounds.surface.dimension)))
+    heights = bounds.surface.losses(bx.centres(tiles))
+    heights[~np.isfinite(heights)] = np.inf
     tried = _most_promising(min(_TRIED, count // 4), heights)
     place, loss = _improved(bounds, view, (bx.centres(whole)[0], np.inf), tiles[tried], heights[tried], floor)
-    if not np.isfinite([loss, heights.min()]).all():
-        return place, loss, 0.0
-    return place, loss, min(1.0, 1e-3 * (float(np.median(heights[np.isfinite(heights)])) - loss))
+    finite = np.sort(heights[heights < np.inf])
+    return place, loss, min(1.0, 1e-3 * (finite[len(finite) // 2] - loss)) if len(finite) and loss < np.inf else 0.0
 
 
 def _by_branching(bounds: Bounds, view: View) -> tuple[Floats, float, float]:
@@ -159,11 +160,17 @@ def _by_branching(bounds: Bounds, view: View) -> tuple[Floats, float, float]:
     box_cost = 2 * rows * len(tape_of(shape.loss, *shape.gradient))
     at_once = int(np.clip(work / 8 / box_cost, 2**d, _PASS))
     boxes, heights, bound = np.reshape(view, (1, d, 2)).astype(float), np.array([np.inf]), np.inf
-    floors = bounds.over([shape.loss], boxes).lo[:, 0]  # for a sum of squares, this is already the proof
+    place = _roundest(boxes)[0]
+    lo, hi = bounds.over([shape.loss, shape.outside], np.concatenate([boxes, bx.around(place[None], 0.0)]))
+    floors = lo[:1, 0]  # for a sum of squares, this is already the proof
+    if not hi[1, 1] and lo[1, 0] <= floors[0] and hi[1, 0] - floors[0] <= GAP * min(1.0, 1e-3 * (hi - lo)[0, 0]):
+        return place, surface.loss(place), floors[0]
     place, loss, size = _first_look(bounds, view, min(at_once, _FIRST_LOOK), floors[0])
     finest = np.maximum(8 * np.spacing(np.abs(view).max()), 1e-14 * sides(view))
     while True:
         done = floors >= loss - GAP * max(abs(loss), size)
+        if done.all():
+            return place, loss, min(bound, floors.min(initial=np.inf))
         done |= np.isneginf(floors) & (bx.widths(boxes) < _POLE_WIDTH * sides(view)).all(axis=1) & (heights > loss)
         bound = min(bound, floors[done].min(initial=np.inf))
         if (specks := ~done & (bx.widths(boxes) <= finest).all(axis=1)).any():  # such as corners, just shrunk to
@@ -176,7 +183,7 @@ def _by_branching(bounds: Bounds, view: View) -> tuple[Floats, float, float]:
         first = at_once == _PASS and (bx.widths(boxes[0]) == sides(view)).all()
         tiles = _graded(view, place) if first else _tiles(boxes[chosen], pieces, view)
         new, new_floors, new_heights = _floors(bounds, tiles, view)
-        if len(new):
+        if len(new) and (shape.may_kink or new_heights.min() < loss):
             tried = _most_promising(min(_TRIED, at_once // 4), new_floors, new_heights)
             place, loss = _improved(bounds, view, (place, loss), new[tried], new_heights[tried])
         boxes = np.concatenate([boxes[~chosen], new])

@@ -12,7 +12,7 @@ from saddlescope.critical.area import Area
 from saddlescope.critical.bounds import UNDERFLOW
 from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.curves import trace
-from saddlescope.critical.isolated import isolated_point
+from saddlescope.critical.isolated import SPECK, point_at
 from saddlescope.critical.lowest import find_lowest
 from saddlescope.critical.plane import SEARCH_REACH, Survey, survey, with_exact
 from saddlescope.critical.proof import certify, distinct
@@ -71,7 +71,7 @@ def _only_minimum(area: Area) -> Found | None:
         curved = np.linalg.det(at.hessian[0] / np.sqrt(np.outer(diagonal, diagonal))) > 1e-15
         stays = (abs(at.point[0] - lowest) < 1e-4 * area.scale).all() and at.loss[0] > UNDERFLOW
     point = point_from(at, 0, "minimum", "nearby") if curved and stays else leftovers.kink_at(area, lowest)
-    return Found([point], [], nothing, bx.around(area.unit(lowest), 1e-11)[None]) if point else None
+    return Found([point], [], nothing, bx.around(area.unit(lowest), SPECK)[None]) if point else None
 
 
 def _loose_ends(area: Area, curves: list[Curve]) -> int:
@@ -133,7 +133,7 @@ def _searched(area: Area) -> Found:
     plane = survey(surface)
     if plane.proved and not len(plane.on_curves):
         unproved = places_of([point for point in plane.points if point.test != "hessian"], surface.dimension)
-        classed_by_evidence = bx.around(area.unit(unproved[within(area.view, unproved)]), 1e-11)
+        classed_by_evidence = bx.around(area.unit(unproved[within(area.view, unproved)]), SPECK)
         return Found(plane.points, [], nothing, classed_by_evidence, everywhere=True)
     if _seems_constant(area):
         return Found([], [], whole, whole)
@@ -162,8 +162,7 @@ def _with_lowest(area: Area, found: Found, place: tuple[float, ...]) -> Found:
     if near or not len(found.undecided) or len(found.flat) or not within(area.view, here, -1e-9):
         return found
     proved = certify(area.bounds, here[None], area.scale)[1]
-    box = bx.around(here, 1e-11 * area.scale)
-    point = proved[0].point if proved else isolated_point(area.bounds, box, area.scale, known)[0]
+    point = proved[0].point if proved else point_at(area.bounds, here, area.scale, known)
     return found._replace(points=[*found.points, point]) if point and point.kind == "minimum" else found
 
 

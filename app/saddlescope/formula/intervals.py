@@ -24,10 +24,22 @@ class Interval(NamedTuple):
 Rule = Callable[..., Interval]
 
 
+def _widened(lo: Bound, hi: Bound, ulps: float) -> Interval:
+    return Interval(lo - abs(lo) * (ulps * ULP), hi + abs(hi) * (ulps * ULP))
+
+
 def outward(lo: Bound, hi: Bound, ulps: float = 1) -> Interval:
     """Widen by a relative amount. A bound that overflowed is finite on its inner side; NaN is unbounded."""
-    lo, hi = np.minimum(lo, LARGEST), np.maximum(hi, -LARGEST)
-    return Interval(np.fmax(lo - abs(lo) * (ulps * ULP), -np.inf), np.fmin(hi + abs(hi) * (ulps * ULP), np.inf))
+    wide = _widened(lo, hi, ulps)
+    if not np.count_nonzero(np.isnan(wide.hi - wide.lo)):  # as nearly always, and mending takes as long again
+        return wide
+    wide = _widened(np.minimum(lo, LARGEST), np.maximum(hi, -LARGEST), ulps)
+    return Interval(np.fmax(wide.lo, -np.inf), np.fmin(wide.hi, np.inf))
+
+
+def _is_tiny(lo: Bound, hi: Bound) -> bool:
+    """Whether any bound is next to zero, or is NaN."""
+    return not np.minimum(abs(lo), abs(hi)).min() >= TINY
 
 
 def _past_underflow(a: Interval, can_be_negative: Bound, can_be_positive: Bound) -> Interval:
@@ -56,7 +68,7 @@ def mul(a: Interval, b: Interval) -> Interval:
     else:
         p, q, r, s = a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi
         lo, hi = np.fmin(np.fmin(p, q), np.fmin(r, s)), np.fmax(np.fmax(p, q), np.fmax(r, s))
-    if np.minimum(abs(lo), abs(hi)).min() >= TINY:
+    if not _is_tiny(lo, hi):
         return outward(lo, hi)
     zero = np.isnan(lo)  # zero times everything
     return _past_underflow(
@@ -67,6 +79,8 @@ def mul(a: Interval, b: Interval) -> Interval:
 
 
 def div(a: Interval, b: Interval) -> Interval:
+    if np.min(b.lo) > 0 and np.max(b.hi) < 1 / (2 * TINY):  # the usual case
+        return mul(a, outward(1 / b.hi, 1 / b.lo))
     through = ((b.lo < 0) & (b.hi > 0)) | ((b.lo == 0) & (b.hi == 0))
     lo = np.where(through | (b.hi == 0), -np.inf, 1 / b.hi)
     hi = np.where(through | (b.lo == 0), np.inf, 1 / b.lo)
@@ -78,7 +92,8 @@ def magnitude(a: Interval) -> Interval:
 
 
 def _rounded(lo: Bound, hi: Bound, ulps: float = LIBRARY_ULPS) -> Interval:
-    return _past_underflow(outward(lo, hi, ulps), np.signbit(lo), ~np.signbit(hi))
+    wide = outward(lo, hi, ulps)
+    return _past_underflow(wide, np.signbit(lo), ~np.signbit(hi)) if _is_tiny(*wide) else wide
 
 
 def increasing(function: Callable[[Bound], Bound], lo: float = -np.inf, hi: float = np.inf) -> Rule:
@@ -113,7 +128,7 @@ def powi(a: Interval, n: Interval) -> Interval:
     exponent = int(n.lo)
     a = a if exponent % 2 else magnitude(a)
     ends = outward(integer_power(a.lo, exponent), integer_power(a.hi, exponent), exponent)
-    return _past_underflow(ends, a.lo < 0, a.hi > 0)
+    return _past_underflow(ends, a.lo < 0, a.hi > 0) if _is_tiny(*ends) else ends
 
 
 def power(a: Interval, b: Interval) -> Interval:
@@ -174,7 +189,7 @@ def where(condition: Interval, a: Interval, b: Interval) -> Interval:
 def total(a: Interval, rows: Interval) -> Interval:
     """The sum over the last axis. numpy adds pairwise there, so the error stays under 64 roundings."""
     lo, hi, _ = np.broadcast_arrays(a.lo, a.hi, rows.lo)
-    lo, hi = lo - abs(lo) * (64 * ULP), hi + abs(hi) * (64 * ULP)
+    lo, hi = _widened(lo, hi, 64)
     return outward(
         np.ascontiguousarray(lo).sum(axis=-1, keepdims=True), np.ascontiguousarray(hi).sum(axis=-1, keepdims=True)
     )

@@ -7,10 +7,10 @@ import numpy as np
 
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import operation
-from saddlescope.api.points import Probe, probed
+from saddlescope.api.points import Probe, probe_from, spot_at
 from saddlescope.api.shown.ground import Detail, Drawing, contour_losses, drawing, frame_of, ground_grid
 from saddlescope.arrays import Finite, FiniteFloats, Floats
-from saddlescope.critical.here import Here, critical_here, derivatives_at
+from saddlescope.critical.here import Here
 from saddlescope.critical.results import CriticalSet
 from saddlescope.critical.search import find_critical
 from saddlescope.pictures.layers import Layer
@@ -77,10 +77,11 @@ def _shape(eigenvalues: Floats) -> Shape | None:
 def shown_probe(scene: Scene, *, at: Place, detail: Detail = 0, theme: ThemeName = "light") -> ShownProbe:
     """One point: its ring if it is selected, and in the Inspect tab its approximation. `detail` is the ground's."""
     show, along = scene.show, _along(scene)
-    probe = probed(scene, at, tuple(along), without_noise=True)
+    spot = spot_at(scene, at, tuple(along))
+    here = spot.derivatives_without_noise()
+    probe = probe_from(scene, here, tuple(along))
     layers: list[Layer] = []
     if show.tab == "inspect" and np.isfinite(probe.loss):
-        here = derivatives_at(scene.surface, np.array(at, float), without_noise=True)
         if len(at) == 1:
             layers += parabola_layers(here, along)
         else:
@@ -89,5 +90,5 @@ def shown_probe(scene: Scene, *, at: Place, detail: Detail = 0, theme: ThemeName
         layers.append(mark("selection", at, probe.loss, symbol="selection", size=22, legend=None))
     if not (Curtain.of(scene).lifted and np.isfinite(probe.loss)):
         return ShownProbe(probe, along, None, None, drawing(scene, layers, theme))
-    critical = critical_here(scene.surface, np.array(at, float), sides(scene.view))
+    critical = spot.critical(sides(scene.view))
     return ShownProbe(probe, along, _shape(probe.eigenvalues), critical, drawing(scene, layers, theme))

@@ -118,6 +118,7 @@ def test_everywhere_is_said_only_with_a_proof(f, everywhere, count):
         "e^(2x)(x+y^2+2y)",
         "x^2(2+y^2)+y ln y",
         "x^2+y^2-log(x-7)",
+        "sqrt(4-x^2-y^2)*x+y",
     ],
 )
 def test_the_default_runs_head_for_a_minimum_and_stay_in_view(f):

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from chromium import settle, state, until
+from chromium import pixel, settle, state, until
 
 
 def click_at(page, x, y):
@@ -82,3 +82,13 @@ def test_the_leaderboard_explains_what_has_no_number(visit):
     assert "diverged" in page.inner_text("#leaderboard")
     note = page.inner_text("#leaderboard ~ .note")
     assert "A dash" in note and "without lr" in note
+
+
+def test_the_ground_outside_the_domain_is_covered(visit):
+    page = visit(f"?f={quote('sqrt(4-x^2-y^2)+sqrt(x^2+y^2-1)')}&view=-3,3,-3,3")
+    covered = """([x, y]) => {
+        const cover = document.querySelector("#ground .js-fill");
+        return cover.isPointInFill(new DOMPoint(x, y).matrixTransform(cover.getScreenCTM().inverse()));
+    }"""
+    places = [(0, 0), (1.5, 0), (0, -1.9), (2.5, 0), (-2.9, 2.9)]
+    assert [page.evaluate(covered, pixel(page, *place)) for place in places] == [True, False, False, True, True]

@@ -8,7 +8,7 @@ import numpy as np
 
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import checked, operation
-from saddlescope.api.shown.ground import FINEST, frame_of, ground_grid, is_solid, shown_ground
+from saddlescope.api.shown.ground import FINEST, frame_of, ground_figure, ground_grid, is_solid
 from saddlescope.api.shown.maps import mapped_runs, shown_basins, shown_fields
 from saddlescope.api.shown.points import shown_points, shown_probe
 from saddlescope.api.shown.runs import charted_names, shown_batch, shown_paths, shown_series, shown_step
@@ -99,7 +99,7 @@ def _surface_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int]) 
         layers += shown_basins(scene, pane=pane, detail=FINEST).drawing.layers
     layers += _layers_at(scene, trails, step) + shown_points(scene).drawing.layers
     layers += [layer for layer in runs if not isinstance(layer, Trail)]
-    ground = shown_ground(scene, detail=FINEST, theme=theme).figure
+    ground = ground_figure(scene, *ground_grid(scene, FINEST), theme)
     return figure_of(
         ground,
         with_one_image(layers),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from saddlescope.algebra.balls import may_be_on_a_curve, surely_below
 from saddlescope.arrays import Floats, Mask
 from saddlescope.critical import boxes as bx
 from saddlescope.errors import InputError
-from saddlescope.formula.graph import Node, named, names_in, number, substitute, walk
+from saddlescope.formula.graph import Node, dependents, named, names_in, number, substitute, walk
 from saddlescope.formula.intervals import Interval
 from saddlescope.formula.rows import COLUMNS
 from saddlescope.formula.simplify import simplify
@@ -47,6 +47,16 @@ class Bounds:
     def jumps(self) -> list[Node]:
         """The steps in the loss itself."""
         return [node for node in walk([self.landscape.loss]) if node.op in JUMPING]
+
+    @cached_property
+    def without_slope(self) -> Node:
+        """Outside the domain, or where that is only threads, as it is for x^y at x < 0."""
+        shape = self.landscape
+        moving = dependents([shape.loss], shape.position)
+        powers = [node for node in walk([shape.loss]) if node.op == "pow" and node.args[1] in moving]
+        if self.switches or self.surface.rows:  # an exponent may be constant in places
+            return shape.outside
+        return reduce(Node.__or__, [node.args[0] < 0 for node in powers], shape.outside)
 
     @cached_property
     def stands_alone(self) -> bool:

@@ -99,7 +99,7 @@ def examine(bounds: Bounds, centres: Floats, radii: Floats) -> Findings:
     edge = radii * MARGIN + 2 * np.spacing(abs(centres))
     boxes = np.stack([centres - edge, centres + edge], axis=-1)
     radii = edge + 2 * np.spacing(abs(centres) + edge)
-    roots = [*shape.gradient, *shape.hessian, shape.outside, *bounds.switches, shape.loss]
+    roots = [*shape.gradient, *shape.hessian, bounds.without_slope, *bounds.switches, shape.loss]
     lo, hi = bounds.over(roots, np.concatenate([boxes, np.stack([centres, centres], axis=-1)]))
     cut = d + len(shape.hessian)
     slopes, hessian, steps = (

@@ -58,6 +58,13 @@ def _leaks(heights: Floats, edge: Mask, flat: Mask) -> Mask:
     return np.asarray(finite & rim & ((heights <= _lowest_around(heights)) | flat.reshape(heights.shape)))
 
 
+def _drains(surface: FormulaSurface, places: Floats, gradients: Floats, cell: Floats) -> Mask:
+    """Where the way down leaves the domain within a cell or two."""
+    with np.errstate(all="ignore"):
+        downhill = places - 2 * gradients / np.linalg.norm(gradients / cell, axis=1, keepdims=True)
+    return np.asarray(np.isfinite(downhill).all(axis=1) & np.isnan(surface.losses(downhill)))
+
+
 @cached(lambda _: 0)
 def sheltered_start(surface: FormulaSurface, view: View) -> Point:
     """The usual start if it will do. Else the place that is farthest from a minimum and still in its valley."""
@@ -65,7 +72,8 @@ def sheltered_start(surface: FormulaSurface, view: View) -> Point:
     if not len(minima):
         return usual
     places = lattice(view, _GRID)[1]
-    loss, slope = surface.sample([surface.landscape.checked_loss, norm(surface.landscape.gradient)], places)
+    shape = surface.landscape
+    loss, slope, *gradient = surface.sample([shape.checked_loss, norm(shape.gradient), *shape.gradient], places)
     heights = np.where(np.isfinite(loss), loss, np.inf).reshape((_GRID,) * surface.dimension)
     distances = np.linalg.norm((places[:, None] - minima) / sides(view), axis=2)
     gaps, floor = distances.min(axis=1), surface.losses(minima)[distances.argmin(axis=1)]
@@ -74,7 +82,10 @@ def sheltered_start(surface: FormulaSurface, view: View) -> Point:
         return usual
     usual_slope = np.median(slope[beside])
     leaks = _leaks(heights, ~within(view, places, -0.5 / _GRID), slope < _FAINT * usual_slope)
-    leaks &= (loss < floor if len(survey(surface).on_curves) else gaps > 2 / _GRID).reshape(heights.shape)
+    leaks |= _drains(surface, places, np.transpose(gradient), sides(view) / _GRID).reshape(heights.shape)
+    leaks &= np.isfinite(heights) & (loss < floor if len(survey(surface).on_curves) else gaps > 2 / _GRID).reshape(
+        heights.shape
+    )
     spill, descent = (_passes(heights, goals).ravel() for goals in (leaks, (gaps < 1 / _GRID).reshape(heights.shape)))
     with np.errstate(all="ignore"):
         sheltered = (descent <= loss) & (loss - floor <= _FILL * (spill - floor)) & (slope > _FAINT * usual_slope)

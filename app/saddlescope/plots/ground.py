@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 
 from saddlescope.arrays import Floats, rounded
 from saddlescope.plots.style import FONT, Figure, Theme, packed
@@ -88,6 +89,23 @@ def contour(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
     }
     axes = {"xaxis": _axis(scene.axes[0], scene.view[:2], theme), "yaxis": _axis(scene.axes[1], scene.view[2:], theme)}
     return {"data": [trace], "layout": _layout(theme) | axes}
+
+
+def with_gaps_covered(figure: Figure, grid: Grid, levels: Levels, theme: Theme) -> Figure:
+    """The same `contour`, but drawn ten times sooner: Plotly spends a second on filling gaps that it then hides."""
+    index = levels.index(grid.loss)
+    gaps = np.isnan(index)
+    if not gaps.any():
+        return figure
+    # One more cell of ground all around, so that the drop to 0 lies under the cover.
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(index, 1, "edge"), (3, 3))
+    filled = np.where(gaps, np.nan_to_num(np.fmax.reduce(windows, axis=(2, 3))), index)
+    outlines: Any = contour_generator(grid.x, grid.y, 1.0 * gaps, fill_type="ChunkCombinedOffset").filled(0.5, 2)
+    (points,), (offsets,) = outlines
+    x, y = np.insert(points, offsets[1:-1].astype(int), np.nan, axis=0).T
+    cover = {"type": "scatter", "mode": "none", "x": packed(x), "y": packed(y), "hoverinfo": "skip"}
+    cover |= {"fill": "toself", "fillcolor": theme.colors["page"]}
+    return figure | {"data": [figure["data"][0] | {"z": packed(filled, "f4")}, cover]}
 
 
 def curve(scene: Scene, grid: Grid, theme: Theme) -> Figure:

@@ -3,6 +3,7 @@
 import { edit } from "../core/editing.js";
 import { isSolid, mappedRuns } from "../core/picture.js";
 import { effect, set, setup, state } from "../core/store.js";
+import { surfaceOf } from "../core/versions.js";
 import { sideOf } from "../core/view.js";
 import { byId } from "../views/dom.js";
 
@@ -32,7 +33,7 @@ function fitted(pane, view) {
 /** @param {HTMLElement} element @param {Record<string, any>} figure @param {Geometry} box @param {boolean} still */
 function draw(element, figure, box, still) {
   const {
-    data: [trace],
+    data: [trace, ...covers],
     layout,
   } = figure;
   const [width, height] = [element.clientWidth, element.clientHeight];
@@ -60,7 +61,7 @@ function draw(element, figure, box, still) {
   };
   return Plotly.react(
     element,
-    [{ ...trace, showscale: trace.showscale && margin.r > 50 }],
+    [{ ...trace, showscale: trace.showscale && margin.r > 50 }, ...covers],
     { ...layout, ...axes, font, width, height, margin, dragmode: "pan", hovermode: false, showlegend: false },
     config,
   );
@@ -99,7 +100,8 @@ export function startGround() {
     const { viewport } = state;
     if (!ground || isSolid() || !element.clientWidth) return;
     const { figure, asked } = ground;
-    if (figure.layout.scene || asked.axes.length !== scene.axes.length) return;
+    // The last surface lingers until the new one arrives. Drawing it again in the new view would only delay that.
+    if (figure.layout.scene || surfaceOf(asked) !== surfaceOf(scene)) return;
     const inputs = [ground, viewport, twin, show.present, scene.view.join()];
     if (inputs.every((input, i) => input === drawn[i])) return;
     drawn = inputs;

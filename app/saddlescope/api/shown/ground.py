@@ -11,7 +11,7 @@ from saddlescope.api.operations import operation
 from saddlescope.arrays import Floats
 from saddlescope.pictures.frame import Frame
 from saddlescope.pictures.layers import Layer
-from saddlescope.plots.ground import ground, loss_range
+from saddlescope.plots.ground import ground, loss_range, with_gaps_covered
 from saddlescope.plots.style import THEMES, Figure, ThemeName
 from saddlescope.plots.traces import solid_trace
 from saddlescope.scene import Scene
@@ -75,12 +75,19 @@ def drawing(scene: Scene, layers: list[Layer], theme: ThemeName) -> Drawing:
     return Drawing(layers, [solid_trace(each, grid, scene.view, THEMES[theme]) for each in layers if 0 in each.panes])
 
 
+def ground_figure(scene: Scene, grid: Grid, levels: Levels, theme: ThemeName) -> Figure:
+    figure = ground(scene, grid, levels, THEMES[theme])
+    equal_scales = len(scene.axes) == 2 and frame_of(scene).equal_scales
+    figure["layout"]["meta"] = {"floor": 0.0, "equal_scales": equal_scales} | figure["layout"].get("meta", {})
+    return figure
+
+
 @operation("shown/ground")
 def shown_ground(scene: Scene, *, detail: Detail = 0, rough: bool = False, theme: ThemeName = "light") -> ShownGround:
     """The surface alone, as a Plotly figure. A `rough` one is quicker to draw while the surface changes."""
     side = _ROUGH_SIDE if rough and len(scene.axes) == 2 else _side(scene)
     grid, levels = ground_grid(scene, detail, side)
-    figure = ground(scene, grid, levels, THEMES[theme])
-    equal_scales = len(scene.axes) == 2 and frame_of(scene).equal_scales
-    figure["layout"]["meta"] = {"floor": 0.0, "equal_scales": equal_scales} | figure["layout"].get("meta", {})
+    figure = ground_figure(scene, grid, levels, theme)
+    if figure["data"][0]["type"] == "contour":
+        figure = with_gaps_covered(figure, grid, levels, THEMES[theme])
     return ShownGround(figure, contour_losses(levels), final=len(grid.x) == side or detail == FINEST)

@@ -55,7 +55,15 @@ def test_ordinary_files_just_work(name):
 
 @pytest.mark.parametrize(
     ("header", "encoding"),
-    [("温度,销量", "gbk"), ("学习时间,成绩", "gbk"), ("Größe,€", "cp1252"), ("Größe,€", "utf-8"), ("x,y", "utf-8")],
+    [
+        ("房价,广告费", "gbk"),
+        ("año,y", "cp1252"),
+        ("温度,销量", "gbk"),
+        ("学习时间,成绩", "gbk"),
+        ("Größe,€", "cp1252"),
+        ("Größe,€", "utf-8"),
+        ("x,y", "utf-8"),
+    ],
 )
 def test_a_short_file_keeps_its_names(header, encoding):
     assert ",".join(column.name for column in read_table(f"{header}\n1,2\n".encode(encoding)).columns) == header
@@ -107,3 +115,240 @@ def test_a_workbook_that_expands_hugely_is_refused():
         archive.writestr("xl/padding.xml", b" " * (129 << 20))
     with pytest.raises(InputError, match="128 MB"):
         read_table(file.getvalue())
+
+
+def series(content, **choices):
+    table = read_table(content.encode() if isinstance(content, str) else content, **choices)
+    return {column.name: column.values.tolist() for column in table.columns}
+
+
+XY = {"x": [1, 2, 3], "y": [2.1, 3.9, 6.2]}
+UNNAMED = {"Column 1": [1, 2, 3], "Column 2": [2.1, 3.9, 6.2]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# x y\n1 2.1\n2 3.9\n3 6.2",
+        "#x y\n1 2.1\n# run 2\n2 3.9\n3 6.2",
+        "# made on 2 May\n# x,y\n1,2.1\n2,3.9\n3,6.2",
+        "Data: y x\n2.1E0 1E0\n3.9E0 2E0\n6.2E0 3E0",
+        "Model: 2 Parameters\n b1 = 500 250 2.3E+02 2.7E+00\nFreedom: 12\n\nData:  y  x\n 2.1 1\n 3.9 2\n 6.2 3",
+        "x y state\n1 1 2.1 treated\n2 2 3.9 treated\n3 3 6.2 treated",
+        "   x   y\n0   1  2.1\n1   2  3.9\n2   3  6.2\n\n[3 rows x 2 columns]",
+        "    x   y\n17   1  2.1\n4   2  3.9\n9   3  6.2",
+        "    x   y\nMazda RX4 Wag 1  2.1\nValiant  2  3.9\nFiat Uno 3  6.2",
+        "city x y\nNew York 1 2.1\nParis 2 3.9\nRio de Janeiro 3 6.2",
+        ",x,y\n0,1,2.1\n1,2,3.9\n2,3,6.2",
+        '"","x","y"\n"1",1,2.1\n"2",2,3.9\n"3",3,6.2',
+        "My data\nx y\n1 2.1\n2 3.9\n3 6.2",
+        "x,y\ncm,kg\n1,2.1\n2,3.9\n3,6.2",
+        "x = np.array([1, 2, 3])\ny = np.array([2.1, 3.9, 6.2])",
+        "import numpy as np\nx = np.array([[1], [2], [3]], dtype=float)  # 3 rows\ny = [2.1,\n 3.9, 6.2]\nlr = 0.1",
+        "x = torch.tensor([1., 2., 3.]).reshape(-1, 1); y = torch.Tensor([2.1, 3.9, 6.2])",
+        "x <- c(1, 2, 3)\ny <- c(2.1, 3.9, 6.2)",
+        "d <- data.frame(x = c(1,2,3), y = c(2.1,3.9,6.2))",
+        "x = [1 2 3]';\ny = [2.1; 3.9; 6.2];",
+        "df = pd.DataFrame({'x': [1, 2, 3], 'y': [2.1, 3.9, 6.2]})",
+        '[{"x": 1, "y": 2.1}, {"x": 2, "y": 3.9}, {"x": 3, "y": 6.2}]',
+        "x: 1, 2, 3\ny: 2.1, 3.9, 6.2",
+        "x：1、2、3\ny：2.1、3.9、6.2",
+        "(x, y): (1, 2.1), (2, 3.9), (3, 6.2)",
+        "x,1,2,3\ny,2.1,3.9,6.2",
+        "x\t1\t2\t3\ny\t2,1\t3,9\t6,2",
+        "| x | 1 | 2 | 3 |\n|---|---|---|---|\n| y | 2.1 | 3.9 | 6.2 |",
+        "| x | y |\n|--:|--:|\n| 1 | 2.1 |\n| 2 | 3.9 |\n| 3 | 6.2 |",
+        "x & y \\\\ \\hline\n1 & 2.1 \\\\\n2 & 3.9 \\\\\n3 & 6.2 \\\\",
+        "x y\n1,0 2,1\n2,0 3,9\n3,0 6,2",
+        "x；y\n1；2.1\n2；3.9\n3；6.2",
+        "x，y\n1,2.1\n2，3.9\n3， 6.2",
+        "x\ty\n1 2.1\n2\t3.9\n3  \t6.2",
+    ],
+)
+def test_a_table_as_it_is_pasted_gives_its_series_under_their_names(text):
+    assert series(text) == XY
+    table = read_table(text.encode())
+    assert [table.columns[i].name for i in (table.x, table.y)] == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(1, 2.1)\n(2, 3.9)\n(3, 6.2)",
+        "The points (1,2.1), (2,3.9) and (3,6.2).",
+        "（1，2.1）（2，3.9）（3，6.2）",
+        "[[1, 2.1], [2, 3.9], [3, 6.2]]",
+        "array([[1. , 2.1],\n       [2. , 3.9],\n       [3. , 6.2]])",
+        "[[1.  2.1]\n [2.  3.9]\n [3.  6.2]]",
+        "{{1, 2.1}, {2, 3.9}, {3, 6.2}}",
+        "[1 2.1; 2 3.9; 3 6.2]",
+        "1,0 2,1\n2,0 3,9\n3,0 6,2",
+        "1, 2.1\n2, 3.9\n3, 6.2",
+    ],
+)
+def test_pairs_without_names_are_two_columns(text):
+    assert series(text) == UNNAMED
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Country,2019,2020\nA,1,2.1\nB,2,3.9\nC,3,6.2", ["2019", "2020"]),
+        ("GDP by year\nCountry 2015 2020\nA 1 2.1\nB 2 3.9\nC 3 6.2", ["2015", "2020"]),
+        (",0,1\n0,1,2.1\n1,2,3.9\n2,3,6.2", ["0", "1"]),
+        ("   0    1\n0  1  2.1\n1  2  3.9\n2  3  6.2", ["0", "1"]),
+        (",10,50\nA,1,2.1\nB,2,3.9\nC,3,6.2", ["10", "50"]),
+        ("years of work   pay\n1   2.1\n2   3.9\n3   6.2", ["years of work", "pay"]),
+        ("time (s) speed (m/s)\n1 2.1\n2 3.9\n3 6.2", ["time (s)", "speed (m/s)"]),
+        ("years of work pay\n1 2.1\n2 3.9\n3 6.2", ["Column 1", "Column 2"]),
+    ],
+)
+def test_a_header_is_told_by_the_rows_under_it(text, names):
+    assert series(text) == dict(zip(names, XY.values(), strict=True))
+
+
+def test_years_that_are_data_stay_data():
+    assert series("Ada,1990,1995\nBo,1984,2001\nCy,2002,2004")["Column 2"] == [1990, 1984, 2002]
+    assert series("2000,5\n2001,6\n2002,8")["Column 1"] == [2000, 2001, 2002]
+    assert series("Year,2019,2020,2021\nSales,5,6,8") == {"Year": [2019, 2020, 2021], "Sales": [5, 6, 8]}
+
+
+PEOPLE = "姓名,身高,体重\n甲,170,65\n乙,160,50\n丙,180,80\n丁,175,70\n"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "总和,685,265",
+        "平均值,171.25,66.25",
+        "Summe,685,265",
+        "Yhteensä,685,265\nKeskiarvo,171.3,66.3",
+        ",685,265",
+        "Total,685,265\nMin,160,50\nMax,180,80\nSD,8.54,12.5",
+        "Min,160,50\nMax,180,80\nMittelwert,171.25,66.25",
+        "Total,685,\nSource: a survey",
+    ],
+)
+def test_a_summary_is_told_by_its_arithmetic(rest):
+    assert series(PEOPLE + rest) == {"身高": [170, 160, 180, 175], "体重": [65, 50, 80, 70]}
+    assert "line 6" in " ".join(map(str, read_table((PEOPLE + rest).encode()).notes))
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        (PEOPLE + "Max,172,71", 5),
+        (PEOPLE + "戊,171,66", 5),
+        (PEOPLE + "戊,180,80", 5),
+        ("1,1\n2,2\n3,3", 3),
+        ("1,2\n2,4\n3,6\n6,12", 4),
+        ("1.25,2.5\n3.75,7.5\n2.5,5.0", 3),
+        ("grade,x,y\ngood,1,5\naverage,2,9\npoor,7,1\naverage,4,4", 4),
+        ("a,x,y\nA,1,20\nB,2,30\nSubtotal,3,50\nC,4,10\nD,5,15\nSubtotal,9,25\nTotal,12,75", 4),
+        ("地区,x,y\n全国,685,265\n甲,170,65\n乙,160,50\n丙,180,80\n丁,175,70", 4),
+    ],
+)
+def test_only_summaries_are_left_out(text, count):
+    assert len(read_table(text.encode()).columns[-1].values) == count
+
+
+def test_random_rows_are_never_taken_for_summaries():
+    random = np.random.RandomState(0)
+    for _ in range(150):
+        rows = random.normal(50, 10, (random.randint(3, 12), 2)).round(random.randint(3))
+        text = "name,a,b\n" + "".join(f"p{i},{a},{b}\n" for i, (a, b) in enumerate(rows))
+        assert series(text)["a"] == rows[:, 0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("zero", "one"), [("No", "Yes"), ("否", "是"), ("FALSE", "TRUE"), ("not admitted", "admitted"), ("cat", "dog")]
+)
+def test_a_column_of_two_words_is_the_target(zero, one):
+    table = read_table(f"late,balance\n{one},1487\n{zero},729.5\n{zero.upper()},817.2".encode())
+    assert table.columns[table.y].values.tolist() == [1, 0, 0] and table.columns[table.x].name == "balance"
+    assert f"“{zero}” is 0" in str(table.notes[0])
+
+
+def test_the_reading_is_shown_and_can_be_corrected():
+    text = "Survey\n" + PEOPLE + "总和,685,265"
+    reading = read_table(text.encode()).reading
+    assert [line.role for line in reading.lines] == ["title", "header", *["data"] * 4, "total"]
+    assert reading.lines[2].cells == ["甲", "170", "65"]
+    assert [heading.role for heading in reading.headings] == ["labels", "numbers", "numbers"]
+    assert series(text, keep=[7], drop=[3, 4], labels=[3]) == {"身高": [180, 175, 685]}
+    assert series(text, header=4)["160"] == [180, 175]
+    assert series("Country,2019,2020\nA,1,2", header=0)["Column 2"] == [2019, 1]
+    assert series("x,1,2\ny,3,4", swap=True) == {"x": [1, 2], "y": [3, 4]}
+    assert series("x,1,2,3\ny,3,4,5", swap=False)["Column 2"] == [1, 3]
+    assert series(",x,y\n0,1,2\n1,2,3\n2,3,5", numbers=[1])["Column 1"] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("x = [1, 2, 3]\ny = [4, 5]", "x: 3, y: 2"),
+        ("x = np.array([1, 2, 3]) * 10\ny = [4, 5, 6]", "“x” is computed"),
+        ("(1, 2), (3, 4, 5)", "differ in length"),
+        ("x,y\n1,2,5\n2,3,5", "Line 2"),
+        ("1,2\n3,1,500\n4,5\n6,7", "Line 2"),
+        ("x,y\n" + "1,2\n" * 3_000 + "3,1,500\n" + "4,5\n" * 100, "Line 3,002"),
+        ("x;y\n" + "1;2,5\n" * 3_000 + "3;2.5\n", "mixes"),
+    ],
+    ids=range(7),
+)
+def test_what_would_be_misread_is_refused(text, words):
+    with pytest.raises(InputError, match=words):
+        read_table(text.encode())
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        ("name,x,y", 'a {0}, "${1:,.2f}", {2}%'),
+        ("name,x,y", '"two\nlines {0}",{1:.2f},{2}%'),
+        ("x;y", "{1:.2f} €;{2}%"),
+        ("  x   y", "  {0} {1:.2f}   {2}%"),
+        ("name\tx\ty", '{0}" pipe\t{1:.2f}\t{2}%'),
+    ],
+)
+def test_a_long_file_reads_as_a_short_one_does(header, line, monkeypatch):
+    monkeypatch.setattr("saddlescope.tables.delimited._BLOCK_BYTES", 9_000)
+    random = np.random.RandomState(1)
+    x, y = random.randint(1, 10**7, 2_500) / 100, random.randint(-99, 99, 2_500)
+    lines = [line.format(i, *row) for i, row in enumerate(zip(x, y, strict=True))]
+    lines = [each.replace(".", ",") for each in lines] if ";" in line else lines
+    for count in (20, 2_500):
+        assert series("\r\n".join(["Report", "", header, *lines[:count], ""])) == {
+            "x": x[:count].tolist(),
+            "y": (y[:count] / 100).tolist(),
+        }
+
+
+def rewritten(content, name, old, new):
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(file := io.BytesIO(), "w") as target:
+        for member in source.namelist():
+            part = source.read(member)
+            assert member != name or old in part
+            target.writestr(member, part.replace(old, new) if member == name else part)
+    return file.getvalue()
+
+
+def test_a_workbook_with_odd_styles_is_read():
+    content = workbook([["x", "y"], *zip(*XY.values(), strict=True)])
+    assert series(rewritten(content, "xl/styles.xml", b"</fills>", b"<fill/></fills>")) == XY
+
+
+def test_formulas_without_values_are_named():
+    table = read_table(workbook([["x", "y"], [1, "=A2*2"], [2, "=A3*2"]]))
+    assert all(part in " ".join(map(str, table.notes)) for part in ("formulas with no stored values", "“y”"))
+
+
+def test_a_workbook_keeps_its_numbers_beside_ones_stored_as_text():
+    rows = [["x", "y"], *([i + 0.125, f"{i},5"] for i in range(1_200))]
+    assert series(workbook(rows)) == {"x": [i + 0.125 for i in range(1_200)], "y": [i + 0.5 for i in range(1_200)]}
+
+
+def test_a_stray_cell_far_away_is_refused_before_room_is_made_for_it():
+    content = rewritten(workbook([[1, 2], [3, 4]]), "xl/worksheets/sheet1.xml", b'r="B2"', b'r="CU999999"')
+    with pytest.raises(InputError, match="past the limit"):
+        read_table(content)

@@ -180,6 +180,12 @@ declare namespace Api {
     y: Array<number> | null;
     loss: Array<Array<number | null>>;
   }
+  interface Heading {
+    number: number;
+    name: string;
+    role: "numbers" | "classes" | "labels";
+    has_values: boolean;
+  }
   interface Here {
     kind: "minimum" | "maximum" | "saddle" | "unknown";
     test: "hessian" | "nearby" | "kink";
@@ -217,6 +223,11 @@ declare namespace Api {
     y: number | null;
     text: string;
     side: "right" | "top right" | "top" | "top left" | "left" | "bottom left" | "bottom" | "bottom right" | "centre";
+  }
+  interface Line {
+    number: number;
+    role: "data" | "header" | "title" | "total" | "no_number" | "uneven" | "dropped";
+    cells: Array<string>;
   }
   interface Lines {
     name: string;
@@ -338,6 +349,12 @@ declare namespace Api {
     low: number;
     high: number;
     log: boolean;
+  }
+  interface Reading {
+    swapped: boolean;
+    headings: Array<Heading>;
+    lines: Array<Line>;
+    unlisted: number;
   }
   interface Recorded {
     x: Array<number> | null;
@@ -504,8 +521,10 @@ declare namespace Api {
   interface Table {
     columns: Array<Column>;
     notes: Array<string>;
+    x: number;
+    y: number;
     of_steps: boolean;
-    labels: Record<string, Array<string>>;
+    reading: Reading;
   }
   interface Target {
     x: number;

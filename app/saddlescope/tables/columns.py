@@ -1,183 +1,187 @@
-"""The numeric columns of a user's table, and a note on everything that was left out."""
+"""The columns of a user's table, and an account of everything that was left out."""
 
-import re
-from collections.abc import Sequence
-from contextlib import suppress
+from bisect import bisect_right
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import get_args
 
 import numpy as np
+import polars as pl
 
 from saddlescope import limits
-from saddlescope.arrays import Floats
+from saddlescope.arrays import Floats, Integers
 from saddlescope.errors import InputError
-from saddlescope.tables.cells import Mark, as_number, is_missing, is_number, marks_shown
-from saddlescope.tables.headings import meaning
-from saddlescope.tables.sheets import HEADROOM, MOST_CELLS, Row, read_sheet
+from saddlescope.tables.cells import SAMPLE, are_missing, are_numbers, as_numbers, marks_shown, shown
+from saddlescope.tables.classes import as_classes
+from saddlescope.tables.files import read_sheet
+from saddlescope.tables.headings import are_of_steps, counts_rows, likeliest_pair
+from saddlescope.tables.layout import Layout, Top
+from saddlescope.tables.scan import first_number, scan
+from saddlescope.tables.sheets import MOST_CELLS, MOST_COLUMNS, Sheet, too_large, too_wide
+from saddlescope.tables.table import Choices, Column, Heading, Line, LineRole, Reading, Table
+from saddlescope.tables.totals import summary_rows
 from saddlescope.text import Message
-from saddlescope.work import checkpoint
 
-_TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "mean", "average", "合计", "总计", "小计", "平均"}
-_SWAP_MARKS = str.maketrans(",.", ".,")
-_SAMPLE = 1_000
-MOST_COLUMNS = 200
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    values: Floats
+_ROLES: tuple[LineRole, ...] = get_args(LineRole)
+_DATA, _HEADER, _TITLE, _TOTAL, _NO_NUMBER, _UNEVEN, _DROPPED, _BLANK = range(len(_ROLES) + 1)
+_LISTED_LINES, _LISTED_CELLS = 500, 10_000
+_MOST_SUBTOTALS = 200
 
 
 @dataclass(frozen=True)
-class Table:
-    columns: list[Column]
-    notes: list[Message]
-    of_steps: bool
-    """Whether its headings are those of a run's steps, and not of data to fit."""
-    labels: dict[str, list[str]]
-    """The columns of words, by name. Empty unless they were asked for."""
+class Labelled:
+    table: Table
+    labels: dict[str, pl.Series]
+    """The columns of words, by name."""
 
 
-def _cell(row: Row, column: int) -> object:
-    return row[column] if column < len(row) else None
+def _indices(numbers: tuple[int, ...], count: int) -> list[int]:
+    return [number - 1 for number in numbers if 1 <= number <= count]
 
 
-def _shown(cell: object) -> str:
-    return " ".join(str(cell).split())[:60]
+def _numbers_the_rows(sheet: Sheet, layout: Layout, sample: pl.Series) -> bool:
+    """Whether the first column is the index that R and pandas put there."""
+    unnamed = len(layout.titles) > 2 and layout.titles[0] in ("", "Unnamed: 0")
+    whole = unnamed and all(cell.isdigit() for cell in sample.filter(are_numbers(sample)))
+    return whole and (sheet.separator == " " or counts_rows(as_numbers(sample, "point")))
 
 
-def _numeric_columns(rows: Sequence[Row]) -> list[int]:
-    """Those that hold mostly numbers, from the first row with any onwards."""
-    first = next((i for i, row in enumerate(rows) if any(map(is_number, row))), len(rows))
+def _numeric_columns(sheet: Sheet, layout: Layout, samples: list[pl.Series], choices: Choices) -> list[int]:
+    """Those that hold mostly numbers, and those that the user says do."""
     columns = []
-    for column in range(max(map(len, rows), default=0)):
-        cells = [cell for row in rows[first:] if not is_missing(cell := _cell(row, column))]
-        numbers = sum(map(is_number, cells))
-        if numbers and numbers >= (len(cells) - 1) / 2 and (numbers > 1 or len(rows) - first < 3):
-            columns.append(column)
+    for i, sample in enumerate(samples):
+        numbers = int(are_numbers(sample).sum())
+        others = int((~are_missing(sample)).sum()) - numbers
+        mostly = numbers > 0 and numbers >= others - 1 and (numbers > 1 or others < 2)
+        stray = sheet.separator == " " and i >= layout.length
+        usual = mostly and not stray and not (i == 0 and _numbers_the_rows(sheet, layout, sample))
+        if i + 1 in choices.numbers or (usual and i + 1 not in choices.labels):
+            columns.append(i)
     return columns
 
 
-def _numbers_its_columns(rows: Sequence[Row]) -> bool:
-    """As pandas heads columns without names: 0, 1, … after a blank, or above numbers that all have a decimal point."""
-    top, *below = rows[:_SAMPLE]
-    indexed = top[0] == ""
-    counts = list(top[indexed:]) == [str(i) for i in range(len(top) - indexed)] and len(top) > 1
-    return counts and bool(below) and (indexed or all(re.search("[.e]", str(cell)) for row in below for cell in row))
+class _Reader:
+    """Rows count from the top of the sheet, with its titles and empty rows."""
+
+    def __init__(self, sheet: Sheet, layout: Layout, choices: Choices) -> None:
+        self._sheet, self._layout, self._choices = sheet, layout, choices
+        self._first = 0 if layout.header is None else layout.header + 1
+        self._block = lru_cache(2)(lambda i: sheet.block_makers[i]())
+        samples = [cells.slice(self._first).drop_nulls().head(SAMPLE) for cells in self._block(0)]
+        titles = [*layout.titles, *[""] * len(samples)][: len(samples)]
+        self._names = [shown(title) or str(Message("table.column", number=i)) for i, title in enumerate(titles, 1)]
+        numeric = {i: self._names[i] for i in _numeric_columns(sheet, layout, samples, choices)}
+        if not numeric:
+            raise InputError("no_numbers")
+        marks = {mark for i in numeric for mark in marks_shown(samples[i])[0]}
+        self._scan = scan(sheet, self._first, numeric, marks, choices.decimal or sheet.mark)
+        self._refuse_ragged()
+        self._roles = self._row_roles()
+        self._kept = np.flatnonzero(self._roles == _DATA)
+        if len(self._kept) > limits.ROWS or len(self._kept) * len(numeric) > MOST_CELLS:
+            raise too_large()
+        if not len(self._kept):
+            raise InputError("no_numbers")
+
+    def _cells(self, row: int) -> list[str]:
+        block = bisect_right(self._scan.block_starts, row) - 1
+        return [cell or "" for cell in self._block(block).row(int(row) - self._scan.block_starts[block])]
+
+    def _label(self, row: int) -> str:
+        """Its first words."""
+        return next((cell for cell in self._cells(row) if any(map(str.isalpha, cell.strip("eE+-.0123456789")))), "")
+
+    def _refuse_ragged(self) -> None:
+        """A number past the last column shows that the cells before it have moved."""
+        layout, lengths = self._layout, self._scan.lengths
+        wanted = len(layout.titles) if len(layout.titles) > 1 else layout.length
+        if self._sheet.separator in ("", " ") or (not layout.titles and (lengths > wanted).mean() > 0.3):
+            return
+        for column in range(wanted, len(self._names)):
+            if (row := first_number(self._scan, column)) is not None:
+                raise InputError("ragged_row", line=row + 1, found=int(lengths[row]), wanted=wanted)
+
+    def _row_roles(self) -> Integers:
+        found, values = self._scan, list(self._scan.values.values())
+        without_numbers = np.logical_and.reduce([np.isnan(column) for column in values]) | found.comments
+        roles = np.where(without_numbers, np.uint8(_NO_NUMBER), np.uint8(_DATA))
+        if self._sheet.separator == " ":
+            roles[(roles == _DATA) & (found.lengths != self._layout.length)] = _UNEVEN
+        named = np.flatnonzero(found.named_totals & (roles == _DATA))[:_MOST_SUBTOTALS]
+        with np.errstate(all="ignore"):
+            roles[summary_rows(values, np.flatnonzero(roles == _DATA), self._label, named)] = _TOTAL
+        roles[_indices(self._choices.keep, len(roles))] = _DATA
+        roles[_indices(self._choices.drop, len(roles))] = _DROPPED
+        roles[: self._first] = _TITLE
+        roles[self._first - 1 : self._first] = _HEADER
+        roles[found.lengths == 0] = _BLANK
+        return roles
+
+    def _row_notes(self) -> list[Message]:
+        notes = [Message("table.misaligned", line=self._first)] if self._layout.misaligned else []
+        for role in (_TITLE, _TOTAL, _NO_NUMBER, _UNEVEN):
+            if len(rows := np.flatnonzero(self._roles == role)):
+                notes.append(Message(f"table.{_ROLES[role]}", count=len(rows), line=int(rows[0]) + 1))
+        return notes
+
+    def _of_numbers(self, column: int) -> tuple[Heading, Floats | None, Message | None]:
+        name, note = self._names[column], None
+        if len(odd := self._kept[self._scan.odd[column][self._kept]]):
+            cell = shown(self._cells(odd[0])[column])
+            note = Message("table.odd_cells", count=len(odd), name=name, line=int(odd[0]) + 1, cell=cell)
+        return Heading(column + 1, name, "numbers", True), self._scan.values.pop(column)[self._kept], note
+
+    def _of_words(self, column: int, words: pl.Series) -> tuple[Heading, Floats | None, Message | None]:
+        name, classes = self._names[column], as_classes(words)
+        if classes and column + 1 not in self._choices.labels:
+            note = Message("table.classes", name=name, zero=shown(classes.zero), one=shown(classes.one))
+            return Heading(column + 1, name, "classes", True), classes.values, note
+        has_values = bool(classes or are_numbers(words.drop_nulls().head(SAMPLE)).any())
+        note = Message("table.not_numeric" if words.count() else "table.empty_column", name=name)
+        return Heading(column + 1, name, "labels", has_values), None, note
+
+    def _listed_rows(self, most: int) -> Integers:
+        rows = np.flatnonzero(self._roles != _BLANK)
+        if len(rows) <= most:
+            return rows
+        left_out = rows[self._roles[rows] != _DATA]
+        return np.unique(np.concatenate([rows[: most // 2], left_out[: most // 4], rows[-most // 4 :]]))
+
+    def _line(self, row: int, headings: list[Heading]) -> Line:
+        role, cells = self._roles[row], self._cells(row)
+        columns = [heading.number - 1 for heading in headings]
+        if role == _HEADER and self._layout.titles:
+            cells = [*self._layout.titles, *[""] * len(cells)]
+        if role != _DATA and any(cell for i, cell in enumerate(cells) if i not in columns):
+            return Line(row + 1, _ROLES[role], [shown(" ".join(cells)), *[""] * (len(columns) - 1)])
+        return Line(row + 1, _ROLES[role], [shown(cells[i]) for i in columns])
+
+    def read(self, swapped: bool) -> Labelled:
+        words = {i: cells.gather(self._kept) for i, cells in self._scan.words.items()}
+        titled = {i for i, title in enumerate(self._layout.titles) if title}
+        parts = [
+            self._of_words(i, words[i]) if i in words else self._of_numbers(i)
+            for i in range(len(self._names))
+            if i not in words or i in titled or words[i].count()
+        ]
+        headings = [heading for heading, _, _ in parts]
+        columns = [Column(heading.name, values) for heading, values, _ in parts if values is not None]
+        notes = [*self._sheet.notes, *([Message("table.swapped")] if swapped else []), *self._row_notes()]
+        notes += [note for _, _, note in parts if note]
+        rows = self._listed_rows(min(_LISTED_LINES, _LISTED_CELLS // len(headings)))
+        unlisted = int((self._roles != _BLANK).sum()) - len(rows)
+        reading = Reading(swapped, headings, [self._line(row, headings) for row in rows.tolist()], unlisted)
+        table = Table(columns, notes, *likeliest_pair(headings), are_of_steps(headings), reading)
+        return Labelled(table, {self._names[i]: cells for i, cells in words.items() if cells.count()})
 
 
-def _header(rows: Sequence[Row], columns: list[int]) -> int | None:
-    """The fullest row of words before the numbers begin. A title above it has fewer cells."""
-    if _numbers_its_columns(rows):
-        return 0
-    candidates: list[tuple[int, int, int]] = []
-    numeric = 0
-    for i, row in enumerate(rows[:HEADROOM]):
-        cells = [cell for column in columns if not is_missing(cell := _cell(row, column))]
-        words = sum(not is_number(cell) for cell in cells)
-        if words and (words == len(cells) or not candidates) and numeric < 2:
-            candidates.append((words, sum(not is_missing(cell) for cell in row), -i))
-        numeric += (len(cells) > words) + (not words and len(cells) == len(columns) > 1)
-    return -max(candidates)[2] if candidates else None
-
-
-def _is_total(row: Row) -> bool:
-    return any(isinstance(cell, str) and cell.strip(" :：").lower() in _TOTALS for cell in row[:2])
-
-
-def _mark(name: str, cells: Sequence[object], elsewhere: set[Mark], separator: str) -> Mark:
-    proofs, doubtful = marks_shown(cells)
-    if len(proofs) == 2:
-        raise InputError("mixed_marks", name=name, point=_shown(proofs["point"]), comma=_shown(proofs["comma"]))
-    if proofs or len(elsewhere) == 1:
-        return next(iter(proofs or elsewhere))
-    if doubtful and separator != "," and (separator == ";" or "," in doubtful):
-        raise InputError("ambiguous_mark", field="decimal", name=name, cell=_shown(doubtful))
-    return "point"
-
-
-def _plain(cells: Sequence[object], mark: Mark) -> Floats | None:
-    """Most files need no look at single cells."""
-    with suppress(ValueError, TypeError, OverflowError):
-        swapped = cells if mark == "point" else [str(cell).translate(_SWAP_MARKS) for cell in cells]
-        values = np.array(swapped, float)
-        return np.where(np.isfinite(values), values, np.nan)
-    return None
-
-
-def _numbers(name: str, cells: Sequence[object], marks: set[Mark], separator: str) -> Floats:
-    """`marks` are the decimal marks that the top of the file shows."""
-    usual: set[Mark] = marks or ({"point"} if separator != ";" else set())
-    numbers = _plain(cells, *usual) if len(usual) == 1 else None
-    if numbers is None:
-        mark = _mark(name, cells, marks, separator)
-        numbers = np.array([as_number(cell, mark) for cell in cells], float)
-    return numbers
-
-
-def read_columns(content: bytes, decimal: Mark | None, *, with_labels: bool) -> Table:
-    """`decimal` settles a file in which 1,234 could be either a thousand or one."""
-    if len(content) > limits.FILE_MB << 20:
-        raise InputError("file_too_large", limit=limits.FILE_MB)
-    sheet = read_sheet(content)
-    lines = [i for i, row in enumerate(sheet.rows) if any(cell is not None and str(cell).strip() for cell in row)]
-    lines = [i for i in lines if not str(sheet.rows[i][0]).startswith("# ") or i < HEADROOM]
-    rows = [sheet.rows[i] for i in lines]
-    if max(map(len, rows), default=0) > MOST_COLUMNS:
-        raise InputError("table_too_wide", limit=MOST_COLUMNS)
-    columns = _numeric_columns(rows[:_SAMPLE])
-    if not columns:
-        raise InputError("no_numbers")
-    header = _header(rows, columns)
-    first = 0 if header is None else header + 1
-    titles = () if header is None else rows[header]
-    if titles and titles[0] in ("#", "%") and len(titles) > len(rows[-1]):  # a header in a comment, as numpy writes it
-        titles = titles[1:]
-    names = {
-        c: _shown(title)
-        if (title := _cell(titles, c)) not in (None, "")
-        else str(Message("table.column", number=c + 1))
-        for c in range(max(map(len, rows)))
-    }
-    notes = [Message("table.sheet", name=_shown(sheet.name))] if sheet.name else []
-    notes += [Message("table.title", count=header)] if header else []
-    lines, rows = lines[first:], rows[first:]
-    if len(rows) > limits.ROWS or len(rows) * len(columns) > MOST_CELLS:
-        raise InputError("table_too_large", rows=limits.ROWS, cells=MOST_CELLS)
-    if sheet.separator and len(titles) > 1:
-        for line, row in zip(lines, rows, strict=True):
-            if len(row) > len(titles) and any(map(is_number, row[len(titles) :])):
-                raise InputError("ragged_row", line=line + 1, found=len(row), wanted=len(titles))
-    wordy = [c for c in names if c not in columns and any(not is_missing(_cell(row, c)) for row in rows[:_SAMPLE])]
-    notes += [Message("table.not_numeric", name=names[column]) for column in wordy]
-    elsewhere = {mark for c in columns for mark in marks_shown(_cell(row, c) for row in rows[:_SAMPLE])[0]}
-    values = np.empty((len(columns), len(rows)))
-    for out, column in zip(values, columns, strict=True):
-        checkpoint()
-        cells = [_cell(row, column) for row in rows]
-        out[:] = _numbers(names[column], cells, {decimal} if decimal else elsewhere, sheet.separator)
-    summary = [i for i in range(max(0, len(rows) - 3), len(rows)) if _is_total(rows[i])]
-    kept = np.asarray(~np.isnan(values).all(axis=0))
-    kept[summary] = False
-    if not kept.any():
-        raise InputError("no_numbers")
-    if not kept.all():
-        notes.append(Message("table.rows_left_out", count=int((~kept).sum()), line=lines[np.argmin(kept)] + 1))
-    for out, column in zip(values, columns, strict=True):
-        if odd := [i for i in np.flatnonzero(np.isnan(out) & kept) if not is_missing(_cell(rows[i], column))]:
-            cell = _shown(rows[odd[0]][column])
-            notes.append(
-                Message("table.odd_cells", count=len(odd), name=names[column], line=lines[odd[0]] + 1, cell=cell)
-            )
-    meanings = [meaning(names[column]) for column in columns]
-    labels = (
-        {names[c]: [str(_cell(rows[i], c) or "").strip()[:200] for i in np.flatnonzero(kept)] for c in wordy}
-        if with_labels
-        else {}
-    )
-    return Table(
-        columns=[Column(names[c], out[kept]) for c, out in zip(columns, values, strict=True)],
-        notes=notes,
-        of_steps="step" in meanings and len(meanings) > 2 and None in meanings,
-        labels=labels,
-    )
+def read_columns(content: bytes, choices: Choices) -> Labelled:
+    sheet = read_sheet(content, choices.decimal)
+    top = Top(sheet)
+    swapped = top.runs_across() if choices.swap is None else choices.swap
+    if swapped:
+        sheet = sheet.swapped()
+        top = Top(sheet)
+    if max(map(len, sheet.top)) > MOST_COLUMNS:
+        raise too_wide()
+    return _Reader(sheet, top.layout(choices.header), choices).read(swapped)

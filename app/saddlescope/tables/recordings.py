@@ -9,8 +9,8 @@ import numpy as np
 from saddlescope import limits
 from saddlescope.arrays import FiniteFloats, Floats, Integers
 from saddlescope.errors import InputError
-from saddlescope.tables.columns import Table
-from saddlescope.tables.headings import meaning
+from saddlescope.tables.headings import counts_rows, meaning
+from saddlescope.tables.table import Table
 from saddlescope.text import Message, spell
 
 
@@ -32,12 +32,14 @@ class Recordings:
     notes: list[Message]
 
 
+def _numeric(table: Table) -> list[int]:
+    """The columns that don't stand for two words."""
+    roles = [heading.role for heading in table.reading.headings if heading.role != "labels"]
+    return [i for i, role in enumerate(roles) if role == "numbers"]
+
+
 def _with_meaning(table: Table, wanted: str) -> int | None:
-    return next((i for i, column in enumerate(table.columns) if meaning(column.name) == wanted), None)
-
-
-def _counts_rows(values: Floats) -> bool:
-    return bool(values[0] in (0, 1) and len(values) > 2 and (np.diff(values) == 1).all())
+    return next((i for i in _numeric(table) if meaning(table.columns[i].name) == wanted), None)
 
 
 def _axis_columns(table: Table, axes: Mapping[str, int | None]) -> list[int]:
@@ -52,8 +54,8 @@ def _axis_columns(table: Table, axes: Mapping[str, int | None]) -> list[int]:
         alike = [i for i, name in enumerate(names) if letters(name) == letters(axis) and i not in known]
         if known[place] is None and alike:
             known[place] = alike[0]
-    spare = [i for i, column in enumerate(table.columns) if i not in known and not meaning(column.name)]
-    if len(spare) > known.count(None) and _counts_rows(table.columns[spare[0]].values):
+    spare = [i for i in _numeric(table) if i not in known and not meaning(names[i])]
+    if len(spare) > known.count(None) and counts_rows(table.columns[spare[0]].values):
         del spare[0]  # row numbers
     spare.sort(key=lambda i: not re.search(r"\d\W?$", names[i]))  # w1 and w2 before any other column
     if len(spare) < known.count(None) or any(i is not None and i >= len(names) for i in known):
@@ -61,13 +63,13 @@ def _axis_columns(table: Table, axes: Mapping[str, int | None]) -> list[int]:
     return [spare.pop(0) if i is None else i for i in known]
 
 
-def _row_labels(table: Table, numbered: Floats | None) -> list[str | None]:
+def _row_labels(table: Table, labels: Mapping[str, list[str]], numbered: Floats | None) -> list[str | None]:
     """The run of each row: from a column that is called so, or else from a column of a few words."""
     count = len(table.columns[0].values)
-    named = [words for name, words in table.labels.items() if meaning(name) == "run"]
+    named = [words for name, words in labels.items() if meaning(name) == "run"]
     if not named and numbered is not None:
         return [spell(float(value)) for value in numbered]
-    few = [words for words in table.labels.values() if len(set(words)) <= min(limits.RUNS, count // 2)]
+    few = [words for words in labels.values() if len(set(words)) <= min(limits.RUNS, count // 2)]
     if not named and not few:
         return [None] * count
     # The export puts an apostrophe before a label that a spreadsheet would run.
@@ -83,8 +85,10 @@ def _in_order(rows: Integers, steps: Floats | None) -> list[Integers]:
     return np.split(rows, np.flatnonzero(np.diff(steps[rows]) < 0) + 1)
 
 
-def read_recordings(table: Table, axes: Mapping[str, int | None], *, own_loss: bool) -> Recordings:
-    """`axes` has each axis's name, with the number of its column where the user chose one."""
+def read_recordings(
+    table: Table, labels: Mapping[str, list[str]], axes: Mapping[str, int | None], *, own_loss: bool
+) -> Recordings:
+    """`labels` are the columns of words. `axes` has each axis's name, with the column that the user chose for it."""
     chosen = _axis_columns(table, axes)
     numbered, steps, loss = (
         None if (i := _with_meaning(table, wanted)) is None or i in chosen else table.columns[i].values
@@ -92,7 +96,7 @@ def read_recordings(table: Table, axes: Mapping[str, int | None], *, own_loss: b
     )
     points = np.array([table.columns[i].values for i in chosen])
     rows_of: dict[str | None, list[int]] = {}
-    for row, label in enumerate(_row_labels(table, numbered)):
+    for row, label in enumerate(_row_labels(table, labels, numbered)):
         rows_of.setdefault(label, []).append(row)
     groups = [(label, run) for label, rows in rows_of.items() for run in _in_order(np.array(rows), steps)]
     if len(groups) > limits.RUNS:

@@ -1,0 +1,35 @@
+"""A column of two words, as 0 and 1."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from saddlescope.arrays import Floats
+from saddlescope.tables.cells import MISSING, SAMPLE
+
+_YES = re.compile(
+    r"y(es)?|t(rue)?|ja|oui|s[ií]|pass(ed)?|success|pos(itive)?|survived|win|won|on|[是有真]|阳性|合格|及格|通过"
+)
+_NO = re.compile(r"n|(no|un|in|not?[ -]?|[不未无非没]).*|f(alse)?|fail(ed|ure)?|neg(ative)?|los[st]|off|否|阴性")
+
+
+class Classes(NamedTuple):
+    zero: str
+    one: str
+    values: Floats
+
+
+def as_classes(cells: pl.Series) -> Classes | None:
+    """The word that says yes is 1. Of any other two it is the later in the alphabet, as in R."""
+    if cells.head(SAMPLE).str.to_lowercase().n_unique() > 2 + len(MISSING):
+        return None
+    words = cells.str.to_lowercase()
+    words = words.set(words.is_in(MISSING).fill_null(False), None)
+    pair = words.drop_nulls().unique().to_list()
+    if len(pair) != 2 or words.count() < 3 or not all(re.search(r"[^\W\d]", word) for word in pair):
+        return None
+    zero, one = sorted(pair, key=lambda word: (bool(_YES.fullmatch(word)), not _NO.fullmatch(word), word))
+    spellings = [cells.filter(words == word)[0] for word in (zero, one)]
+    return Classes(spellings[0], spellings[1], np.asarray((words == one).cast(pl.Float64).to_numpy()))

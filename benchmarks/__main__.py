@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-NAMES = ["paths", "maps", "critical", "lowest", "data", "server", "classroom", "memory", "page", "interfaces"]
+NAMES = ["paths", "maps", "critical", "lowest", "data", "tables", "server", "classroom", "memory", "page", "interfaces"]
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)

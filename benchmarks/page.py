@@ -1,7 +1,10 @@
 """The page in headless Chromium, without a GPU, on the cores that also run the server."""
 
 import statistics
+from functools import partial
+from urllib.parse import quote
 
+import numpy as np
 from benchmarks.timing import once, row
 from playwright.sync_api import Browser, Page
 from tests.chromium import chromium, pixel, settle, until
@@ -13,10 +16,11 @@ EIGHT = "".join(
 _WATCH = """async ([type, key]) => {
     const { state, effect } = await import(document.querySelector("[href$='store.js']").href);
     let began = 0;
-    window.waits = [];
+    const waits = [];
+    window.waits = waits;
     addEventListener(type, (event) => { began = event.timeStamp; }, true);
     effect(() => {
-        const since = state[key] && began;
+        const since = state[key] && !state[key].waiting && began;
         if (since) requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - since)));
         if (since) began = 0;
     });
@@ -67,6 +71,40 @@ def typed_formulas(browser: Browser, key: str) -> None:
         report(f"a typed textbook formula's {key}", page)
 
 
+def pasted_tables(browser: Browser, address: str) -> None:
+    """Each replaces the table of a scene with a model that the server has compiled, and then gets a new model."""
+    x = np.linspace(0.1, 20, 100)
+    noise = np.random.RandomState(0).randn(len(x))
+    cases = {
+        "Vmax*x/(Km+x)": 170 * x / (2 + x),
+        "a*exp(-k*x)": 900 * np.exp(-0.2 * x),
+        "a*x^b": 3 * x**1.4,
+        "b1*(1-exp(-b2*x))": 200 * (1 - np.exp(-0.3 * x)),
+        "1/(1+exp(-k*(x-m)))*80": 80 / (1 + np.exp(9 - x)),
+    }
+    readings, fits, models = [], [], []
+    for model, y in cases.items():
+        page = opened(browser, f"{address}?x=1,2,3&y=1,2,4&model={quote(model)}&tab=fit")
+        page.click("text=Replace…")
+        page.wait_for_timeout(1_000)
+        for event, key, times, act in (
+            (
+                "input",
+                "upload",
+                readings,
+                partial(page.fill, "#pasted", "".join(map("{:.3f}\t{:.2f}\n".format, x, y + noise))),
+            ),
+            ("click", "best", fits, partial(page.click, "dialog .primary")),
+            ("input", "best", models, partial(page.fill, "#box-model", f"{model}*1.5")),
+        ):
+            page.evaluate(_WATCH, [event, key])
+            act()
+            page.wait_for_timeout(2_000)
+            times.append(page.evaluate("waits.at(-1)"))
+    for title, times in (("its reading", readings), ("its fit", fits), ("a new model's fit", models)):
+        row(f"a pasted table of 100 rows, {title}: median ms", statistics.median(times), "slowest", float(max(times)))
+
+
 def main() -> None:
     with serving() as (address, _), chromium() as browser:
         opened(browser, address)
@@ -96,6 +134,7 @@ def main() -> None:
         report("an edited rule", page)
         for key in ("ground", "points", "paths"):
             typed_formulas(browser, key)
+        pasted_tables(browser, address)
         firsts = []
         for name in ("himmelblau", "rastrigin", "beale", "easom", "branin"):
             page = opened(browser, f"{address}?f={name}&tab=maps&focus=3")

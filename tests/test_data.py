@@ -164,3 +164,11 @@ def test_batch_sizes_are_compared():
     assert found.sizes[0].noise / found.sizes[1].noise == pytest.approx(2, rel=0.01)
     assert found.sizes[-1].noise == 0
     assert all(0.7 < size.held_out_accuracy.mean() < 0.95 for size in found.sizes)
+
+
+def test_each_seed_has_its_own_split_and_no_larger_batch_is_quicker():
+    found = data.batch_sizes(Scene(data={"set": "line", "rows": 3_000}, runs=[{"optimizer": "gd"}]))
+    # Nothing but the split can tell the seeds apart where a batch is all of the rows.
+    assert len(set(found.sizes[-1].held_out_loss)) == 5
+    seconds = [size.seconds_per_update for size in found.sizes]
+    assert seconds == sorted(seconds)

@@ -1,6 +1,7 @@
 """Error surfaces, their critical points, and optimizers racing over them."""
 
 from saddlescope.api.exports import export
+from saddlescope.api.fits import best_fit
 from saddlescope.api.links import from_link, to_link
 from saddlescope.api.maps import basins, sweep, tune
 from saddlescope.api.paths import Path, paths
@@ -11,6 +12,6 @@ from saddlescope.errors import InputError
 from saddlescope.scene import Data, Run, Scene
 
 __all__ = [
-    "Data", "InputError", "Path", "Run", "Scene", "basins", "critical_points", "export", "figure", "from_link",
-    "lowest", "paths", "probe", "read_table", "surface", "sweep", "to_link", "tune",
+    "Data", "InputError", "Path", "Run", "Scene", "basins", "best_fit", "critical_points", "export", "figure",
+    "from_link", "lowest", "paths", "probe", "read_table", "surface", "sweep", "to_link", "tune",
 ]  # fmt: skip

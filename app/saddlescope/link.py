@@ -208,7 +208,7 @@ def _read(link: str, report: Callable[[InputError], None]) -> dict[str, Any]:
             query = f"{_unpacked(fragment[2:])}&{query}"
         except InputError as error:
             report(error)
-    return _with_surface(_values(query))
+    return _with_surface(_values(query)) | {"v": int(VERSION)}
 
 
 def _refuse(error: InputError) -> None:

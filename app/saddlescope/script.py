@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node, fold, walk
+from saddlescope.formula.rows import INPUT
 from saddlescope.optimize.hyperparameters import hyperparameters_of
 from saddlescope.optimize.recognition import recognise
 from saddlescope.optimize.recorded_runner import RecordedRunner
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule, read_schedule
 from saddlescope.scene import Scene
-from saddlescope.surfaces.losses import INPUT_NAMES, LOSSES, PREDICTION, row_formula
+from saddlescope.surfaces.losses import LOSSES, PREDICTION, row_formula
 
 MOST_ROWS = 100_000
 _INFIX = {
@@ -82,10 +83,9 @@ def _loss_lines(scene: Scene) -> Iterator[str]:
     tied = (
         " + 0 * theta.sum()" if set(scene.axes).isdisjoint(scene.source.formula.names) else ""
     )  # autograd needs a use
-    if scene.loss:
-        yield (
-            f"    {PREDICTION} = " + _code(graph, lambda name: "X[rows]" if name in INPUT_NAMES else _name(name)) + tied
-        )
+    if scene.loss and (model := scene.surface.model):
+        output = _code(model.output, lambda name: "X[rows]" if name == INPUT.name else _name(name))
+        yield f"    {PREDICTION} = {output}{tied}"
         total = _code(row_formula(scene.loss).graph, lambda name: "Y[rows]" if name == "y" else name)
         yield f"    return ({total}).{'mean' if LOSSES[scene.loss].mean else 'sum'}()"
     else:

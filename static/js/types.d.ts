@@ -53,9 +53,21 @@ interface Words {
   htmlLanguage: string;
   catalog: Api.Catalog;
 }
+/** The user's corrections of how a table is read. */
+interface Choices {
+  decimal?: string;
+  swap?: boolean;
+  header?: number;
+  keep?: number[];
+  drop?: number[];
+  numbers?: number[];
+  labels?: number[];
+}
 interface Upload {
   file: Blob;
-  decimal?: string;
+  choices: Choices;
+  /** The table, if any, is still that of the choices before. */
+  waiting?: boolean;
   table?: Api.Table;
   problem?: Problem;
   /** The columns to fit. */
@@ -96,6 +108,8 @@ interface Routes {
   race: "tune";
   summary: "data";
   fit: "fit";
+  best: "shown/fit";
+  advice: "shown/advice";
   comparison: "batch-sizes";
   lesson: "lesson";
   description: "describe";

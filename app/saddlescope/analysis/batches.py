@@ -15,11 +15,14 @@ from saddlescope.formula.graph import Node, where
 from saddlescope.formula.rows import INPUT, TARGET
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
+from saddlescope.surfaces.losses import Model
 from saddlescope.surfaces.rows import Rows
 from saddlescope.surfaces.surface import Point
 
 SEEDS = 5
 HELD_OUT = 0.2
+_TIMED_ROWS = 1_000_000
+"""A timing covers so many, so that the cost of the call itself is lost in it."""
 PARALLEL_ROWS = 1_024
 """In the model of parallel hardware, an update of up to this many rows costs what one of a single row does."""
 
@@ -69,53 +72,74 @@ def row_gradients(surface: FormulaSurface, row_loss: Node) -> list[Node]:
     return [differentiate([row_loss], axis)[0] for axis in surface.landscape.position]
 
 
-def compare_sizes(runner: RuleRunner, rows: Rows, row_loss: Node, logit: Node | None, epochs: int | None) -> Comparison:
-    """Every size trains on the same rows for the same number of epochs, with the run's own settings."""
+def _split(rows: Rows, seed: int) -> tuple[Rows, Rows]:
+    """The rows to train on, and those that are held out."""
+    held, train = np.split(np.random.RandomState(seed).permutation(len(rows)), [round(HELD_OUT * len(rows))])
+    return Rows.of(rows.x[train], rows.y[train]), Rows.of(rows.x[held], rows.y[held])
+
+
+def _end(runner: RuleRunner) -> Point:
+    """NaN if it diverged."""
+    position = runner.surface.landscape.position
+    end, stopped = runner.record(position, runner.steps, runner.steps + 1)
+    return (math.nan,) * len(position) if stopped else tuple(end[:, 0])
+
+
+def _seconds_per_update(runner: RuleRunner, size: int) -> float:
+    """Of the arithmetic alone. Shuffling would charge the smaller batches for what the whole one is spared."""
+    runner = replace(runner, shuffle=False, steps=max(runner.updates_per_epoch, _TIMED_ROWS // max(size, 32)))
+    times = []
+    for _ in range(3):
+        began = time.perf_counter()
+        if math.isnan(_end(runner)[0]):
+            return math.nan
+        times.append(time.perf_counter() - began)
+    return min(times) / runner.steps
+
+
+def compare_sizes(runner: RuleRunner, rows: Rows, model: Model, epochs: int | None) -> Comparison:
+    """Every size trains for the same number of epochs, with the run's own settings. Each seed splits the rows anew."""
     if len(rows) < 5:
         raise InputError("too_few_rows", field="data", limit=5)
-    order = np.random.RandomState(runner.seed).permutation(len(rows))
-    held, train = (Rows.of(rows.x[part], rows.y[part]) for part in np.split(order, [round(HELD_OUT * len(rows))]))
-    n, surface = len(train), replace(runner.surface, rows=train)
+    surface, n = runner.surface, len(rows) - round(HELD_OUT * len(rows))
     epochs = epochs or max(2, min(20, 200_000 // n))
     base = 10 if n > 2_000 else 4 if n > 64 else 2
     sizes = [base**power for power in range(math.ceil(math.log(n, base) - 1e-9))] + [n]
-    runners = [
-        replace(runner, surface=surface, batch=size if size < n else None, steps=epochs * math.ceil(n / size))
-        for size in sizes
-    ]
-    limits.check_work(SEEDS * sum(runner.work for runner in runners))
-    position = surface.landscape.position
-
-    def final(ends: list[Point], part: Rows, root: Node) -> Floats:
-        return np.array([per_row(surface, [root], end, part.x, part.y).mean() for end in ends])
-
-    results: list[BatchSize] = []
+    right = where(model.output > 0, TARGET > 0.5, TARGET <= 0.5) + 0 * model.output
+    measures = [model.row_loss, right] if model.loss == "cross_entropy" else [model.row_loss]
+    scores = np.empty((len(sizes), len(measures), 2, SEEDS))
     with np.errstate(all="ignore"):
-        variance = per_row(surface, row_gradients(surface, row_loss), runner.start, train.x, train.y).var(axis=1).sum()
-        for size, sized in zip(sizes, runners, strict=True):
-            ends, times = [], []
-            for seed in range(SEEDS):
-                began = time.perf_counter()
-                reseeded = replace(sized, seed=(runner.seed + seed) % 2**32)
-                end, stopped = reseeded.record(position, sized.steps, sized.steps + 1)
-                if not stopped:
-                    times.append((time.perf_counter() - began) / sized.steps)
-                ends.append((math.nan,) * len(position) if stopped else tuple(end[:, 0]))
-            update, updates = min(times, default=math.nan), sized.updates_per_epoch
-            single = results[0].seconds_per_update if results else update
-            right = logit and where(logit > 0, TARGET > 0.5, TARGET <= 0.5) + 0 * logit
-            results.append(
-                BatchSize(
-                    size=size,
-                    updates_per_epoch=updates,
-                    seconds_per_update=update,
-                    seconds_per_epoch=update * updates,
-                    modelled_seconds_per_epoch=single * math.ceil(size / PARALLEL_ROWS) * updates,
-                    noise=math.sqrt(variance / size * (n - size) / (n - 1)),
-                    train_loss=final(ends, train, row_loss),
-                    held_out_loss=final(ends, held, row_loss),
-                    train_accuracy=final(ends, train, right) if right else None,
-                    held_out_accuracy=final(ends, held, right) if right else None,
-                )
+        for i in range(SEEDS):
+            seed = (runner.seed + i) % 2**32
+            parts = _split(rows, seed)
+            trained = replace(runner, surface=replace(surface, rows=parts[0]), seed=seed)
+            runners = [
+                replace(trained, batch=size if size < n else None, steps=epochs * math.ceil(n / size)) for size in sizes
+            ]
+            limits.check_work((SEEDS + 3) * sum(each.work for each in runners))
+            for own, end in zip(scores, map(_end, runners), strict=True):
+                own[..., i] = np.transpose([per_row(surface, measures, end, on.x, on.y).mean(axis=1) for on in parts])
+        variance = (
+            per_row(surface, row_gradients(surface, model.row_loss), runner.start, rows.x, rows.y).var(axis=1).sum()
+        )
+    # A clock only ever errs upwards, and fewer rows are never more work. So a larger batch's time bounds a smaller's.
+    measured = np.array(list(map(_seconds_per_update, runners, sizes)))
+    seconds = np.where(np.isnan(measured), np.nan, np.fmin.accumulate(measured[::-1])[::-1]).tolist()
+    results = []
+    for size, update, (losses, *accuracies) in zip(sizes, seconds, scores, strict=True):
+        updates = math.ceil(n / size)
+        results.append(
+            BatchSize(
+                size=size,
+                updates_per_epoch=updates,
+                seconds_per_update=update,
+                seconds_per_epoch=update * updates,
+                modelled_seconds_per_epoch=seconds[0] * math.ceil(size / PARALLEL_ROWS) * updates,
+                noise=math.sqrt(variance / size * (n - size) / (n - 1)),
+                train_loss=losses[0],
+                held_out_loss=losses[1],
+                train_accuracy=accuracies[0][0] if accuracies else None,
+                held_out_accuracy=accuracies[0][1] if accuracies else None,
             )
-    return Comparison(epochs=epochs, train_rows=n, held_out_rows=len(held), parallel_rows=PARALLEL_ROWS, sizes=results)
+        )
+    return Comparison(epochs, train_rows=n, held_out_rows=len(rows) - n, parallel_rows=PARALLEL_ROWS, sizes=results)

@@ -66,7 +66,11 @@ def on_plateau(objective: Objective, motion: Motion, *, stopped: float, has_targ
             return False
         came_down = slope_left < _SLOPE_LOST and motion.tail_span < _SLOWED * motion.span
         steepens = here.gradient[0] @ here.hessian[0] @ here.gradient[0] < 0
-        never_left = motion.span < _SLOWED * reach
+        # Where the axes have unlike scales, a short way can still be a long fall.
+        newton_fall = (abs(here.eigenvectors[0] @ here.gradient[0]) ** 2 / abs(here.eigenvalues[0])).sum()
+        never_left = (
+            motion.span < _SLOWED * reach and not objective.loss(motion.points[:, 0]) > here.loss[0] + newton_fall
+        )
         recent_fall = max(0.0, objective.loss(motion.tail[:, 0]) - here.loss[0])
         if (came_down or steepens or never_left) and _above_an_edge(objective, here, recent_fall):
             return True

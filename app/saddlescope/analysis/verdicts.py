@@ -11,7 +11,9 @@ from saddlescope.analysis.endings import FINDING_ERROR, ROUNDING, SETTLED, Endin
 from saddlescope.analysis.motion import Motion, length, lengths
 from saddlescope.analysis.plateaus import on_plateau
 from saddlescope.arrays import Finite, Floats, rounded
+from saddlescope.fitting.digits import plain_place
 from saddlescope.optimize.trajectory import FARTHEST, Runner, Status, Trajectory
+from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.objective import Objective
 from saddlescope.text import Message
 
@@ -37,6 +39,7 @@ _RUNAWAY = 100
 """Without a look ahead, steps that have grown by this factor count as divergence."""
 _SHOWN_DIGITS = 2
 """Of a distance or slope in a sentence."""
+_PLACE_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,13 @@ def _rough(value: float) -> float:
 
 
 def _shown(ending: Ending, place: Floats) -> tuple[float, ...]:
-    """A place without the error of finding it."""
-    extents = np.ptp(ending.motion.points, axis=1)
-    errors = FINDING_ERROR * np.minimum(extents, _DETOUR * length(ending.start - place)) + ROUNDING * length(
-        ending.start
-    )
-    return tuple(0.0 if abs(x) <= error else rounded(x, 4) for x, error in zip(place, errors, strict=True))
+    """A place without the error of finding it. One on the surface of a fit keeps the digits that its curve needs."""
+    objective, extents = ending.objective, np.ptp(ending.motion.points, axis=1)
+    if isinstance(objective, FormulaSurface) and objective.rows:
+        return plain_place(objective, place, _PLACE_DIGITS)
+    way = np.minimum(extents, _DETOUR * length(ending.start - place))
+    errors = FINDING_ERROR * way + ROUNDING * length(ending.start)
+    return tuple(0.0 if abs(x) <= error else rounded(x, _PLACE_DIGITS) for x, error in zip(place, errors, strict=True))
 
 
 def _about_target(ending: Ending, key: str, **values: object) -> Message:
@@ -190,7 +194,9 @@ def _at_rest(ending: Ending) -> bool:
 
 
 def _resting(ending: Ending) -> Verdict | None:
-    if not _at_rest(ending):
+    # A rule with a stability limit steps in proportion to the gradient. Along a narrow valley it creeps, but goes on.
+    creeps = ending.stability and ending.motion.tail_span > 0 and not ending.at_a_jump
+    if creeps or not _at_rest(ending):
         return None
     key = "verdict.at_jump" if ending.at_a_jump else "verdict.held"
     reason = Message(key, slope=_rough(ending.slope), place=_shown(ending, ending.end))

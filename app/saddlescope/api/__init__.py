@@ -1,10 +1,12 @@
 """What the product can compute. Python calls these functions, and the routes serve them."""
 
 from saddlescope.api import (
+    advice,
     catalog,
     data,
     describe,
     exports,
+    fits,
     lessons,
     links,
     maps,
@@ -16,10 +18,12 @@ from saddlescope.api import (
 )
 
 __all__ = [
+    "advice",
     "catalog",
     "data",
     "describe",
     "exports",
+    "fits",
     "lessons",
     "links",
     "maps",

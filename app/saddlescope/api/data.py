@@ -8,17 +8,17 @@ from pydantic import Field
 
 from saddlescope import limits
 from saddlescope.analysis.batches import Comparison, compare_sizes, per_row, row_gradients, rows_of_step
+from saddlescope.api.fits import data_of, same_curves
 from saddlescope.api.operations import StepNumber, operation
 from saddlescope.arrays import Finite, FiniteFloats, FloatRows, Floats, Integers
-from saddlescope.critical.convex import lowest_point
 from saddlescope.errors import InputError
-from saddlescope.formula.graph import Node, apply
+from saddlescope.fitting.best import best_fit
+from saddlescope.fitting.convex import lowest_point
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place, RunIndex
 from saddlescope.surfaces import datasets
-from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.grids import shaded_grid
-from saddlescope.surfaces.losses import LOSSES, prediction, row_loss
+from saddlescope.surfaces.losses import LOSSES, Model
 from saddlescope.surfaces.rows import Rows
 from saddlescope.surfaces.surface import sides, within
 
@@ -38,7 +38,8 @@ class Summary:
     """Of the raw x."""
     condition: float | None
     standardized_condition: float | None
-    """Of the Hessian at the minimum, where the loss is convex and smooth."""
+    """Of the Hessian at the minimum, where it has one that is positive definite. Standardising some models would make
+    them other models, and then the second is given only once that has been done."""
 
 
 @dataclass(frozen=True)
@@ -67,40 +68,25 @@ class Batch:
 
 
 def _rows(scene: Scene) -> Rows:
-    if not scene.data:
+    return data_of(scene).table
+
+
+def _model(scene: Scene) -> Model:
+    if (model := scene.surface.model) is None:
         raise InputError("needs_data", field="data")
-    return scene.data.table
-
-
-def _output(scene: Scene) -> Node:
-    model = prediction(scene.source.formula.graph)
-    return apply("sigmoid", model) if scene.loss == "cross_entropy" else model
-
-
-def _row_loss(scene: Scene) -> Node:
-    return row_loss(scene.source.formula.graph, scene.loss or "mse")
-
-
-def _lowest(scene: Scene, surface: FormulaSurface, reach: float) -> Floats:
-    return lowest_point(surface, np.array(scene.view[::2]) + sides(scene.view) / 2, reach * sides(scene.view))
-
-
-def _condition(scene: Scene, rows: Rows) -> float | None:
-    if not scene.surface.convex or scene.loss == "mae":
-        return None
-    surface = replace(scene.surface, rows=rows)
-    place = scene.start if scene.loss in ("mse", "half_mse", "sse") else _lowest(scene, surface, 1e4)
-    values = surface.jet(np.array(place)).eigenvalues[0]
-    return float(values[-1] / values[0]) if values[0] > 1e-15 * values[-1] else None
+    return model
 
 
 @operation("data", queue="search")
 def summary(scene: Scene) -> Summary:
     """The rows to draw, and the condition number with and without standardising."""
-    rows = _rows(scene)
-    raw = scene.data.raw if scene.data else rows
+    rows, raw = _rows(scene), data_of(scene).raw
     shown, deviation = slice(None, None, -(-len(rows) // SHOWN_ROWS)), float(raw.x.std())
-    after = _condition(scene, datasets.standardized(raw)) if deviation > 0 else None
+    surface = replace(scene.surface, rows=raw)
+    before, after = best_fit(surface), None
+    if data_of(scene).can_be_standardized:
+        standardized = replace(surface, rows=datasets.standardized(raw))
+        after = best_fit(standardized) if data_of(scene).standardize or same_curves(surface, standardized) else None
     return Summary(
         rows=len(rows),
         sha256=raw.sha256,
@@ -108,8 +94,8 @@ def summary(scene: Scene) -> Summary:
         y=raw.y[shown],
         mean=float(raw.x.mean()),
         deviation=deviation,
-        condition=_condition(scene, raw),
-        standardized_condition=after,
+        condition=before.condition if before else None,
+        standardized_condition=after.condition if after else None,
     )
 
 
@@ -126,7 +112,7 @@ def fit(
         if len(point) != len(scene.axes):
             raise InputError("wrong_dimension", field="points", given=len(point), wanted=len(scene.axes))
     surface, inputs = scene.surface, np.array(x, float)
-    return Fit(np.array([per_row(surface, [_output(scene)], point, inputs, inputs)[0] for point in points]))
+    return Fit(np.array([per_row(surface, [_model(scene).prediction], point, inputs, inputs)[0] for point in points]))
 
 
 @operation("batch")
@@ -140,7 +126,7 @@ def batch(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Batch:
     used = rows_of_step(runner, step, rows)
     own = replace(runner.surface, rows=Rows.of(rows.x[used], rows.y[used])) if runner.batch else runner.surface
     point, listed = tuple(place[:, 0]), used[:LISTED_ROWS]
-    roots = [_output(scene), *row_gradients(own, _row_loss(scene))]
+    roots = [_model(scene).prediction, *row_gradients(own, _model(scene).row_loss)]
     values = per_row(own, roots, point, rows.x[listed], rows.y[listed])
     shares = values[1:] / (len(used) if LOSSES[scene.loss or "mse"].mean else 1)
     gradient = own.jet([point]).gradient[0]
@@ -150,7 +136,10 @@ def batch(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Batch:
             own, scene.view, int(np.clip(np.sqrt(1e8 / own.point_work), 8, 72)) if len(point) > 1 else 200
         )
         levels = np.round(scale.index(grid.loss), 3) if len(point) > 1 else grid.loss
-        lowest = _lowest(scene, own, 1.0) if scene.surface.convex and len(used) >= len(point) else None
+        middle = np.array(scene.view[::2]) + sides(scene.view) / 2
+        lowest = (
+            lowest_point(own, middle, sides(scene.view)) if scene.surface.convex and len(used) >= len(point) else None
+        )
         minimum = lowest if lowest is not None and within(scene.view, lowest) else None
     with np.errstate(all="ignore"):
         unlisted = gradient - shares.sum(axis=1)
@@ -176,5 +165,4 @@ def batch_sizes(
     scene: Scene, *, run: RunIndex = 0, epochs: Annotated[int | None, Field(ge=1, le=1_000)] = None
 ) -> Comparison:
     """A run at batch sizes from 1 to all rows: time, noise, and loss on training and held-out rows."""
-    logit = prediction(scene.source.formula.graph) if scene.loss == "cross_entropy" else None
-    return compare_sizes(scene.rule_runner(run), _rows(scene), _row_loss(scene), logit, epochs)
+    return compare_sizes(scene.rule_runner(run), _rows(scene), _model(scene), epochs)

@@ -8,6 +8,7 @@ from saddlescope.analysis.steps import variables
 from saddlescope.api.operations import operation
 from saddlescope.arrays import FiniteFloats
 from saddlescope.errors import blame
+from saddlescope.formula.reader import read_formula
 from saddlescope.formula.typeset import name_markup, typeset
 from saddlescope.optimize.feeds import schedule_factors
 from saddlescope.optimize.hyperparameters import Hyperparameter, on_surface
@@ -16,7 +17,7 @@ from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule, read_schedule
 from saddlescope.plots.style import run_colors, run_titles
 from saddlescope.scene import Recorded, Scene, Spec, resolve
-from saddlescope.surfaces.losses import LOSSES, PREDICTION, row_formula
+from saddlescope.surfaces.losses import CROSS_ENTROPY_OF_PROBABILITY, LOSSES, PREDICTION, row_formula
 from saddlescope.text import Message
 
 
@@ -78,8 +79,12 @@ def _loss_markup(scene: Scene) -> str | None:
     if not scene.loss:
         return None
     mean = "<mfrac><mn>1</mn><mi>n</mi></mfrac>" if LOSSES[scene.loss].mean else ""
-    row = row_formula(scene.loss).typed
-    opening, closing = ('<mo stretchy="false">(</mo>', "<math><mo>)</mo></math>") if row.op == "add" else ("", "")
+    model, row = scene.surface.model, row_formula(scene.loss).typed
+    if model and model.typed_as_probability:
+        row = read_formula(CROSS_ENTROPY_OF_PROBABILITY, ("y", PREDICTION)).typed
+    opening, closing = (
+        ('<mo stretchy="false">(</mo>', "<math><mo>)</mo></math>") if row.op in ("add", "sub") else ("", "")
+    )
     head = f'<math displaystyle="true"><mi>L</mi><mo>=</mo>{mean}<mo largeop="false">∑</mo>{opening}</math>'
     return head + typeset(row) + closing
 

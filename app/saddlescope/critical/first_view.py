@@ -10,7 +10,7 @@ from saddlescope.critical.lowest import find_lowest
 from saddlescope.critical.plane import Survey, seeds, survey
 from saddlescope.critical.results import CriticalPoint, places_of
 from saddlescope.surfaces.formula_surface import FormulaSurface
-from saddlescope.surfaces.framing import PLAIN_REACH, plain_view, view_around
+from saddlescope.surfaces.framing import PLAIN_REACH, evened, middle, plain_view, view_around, view_holding
 from saddlescope.surfaces.surface import Point, View, lattice, within
 
 _FEW, _PERIODS, _PERIODS_IN_A_ROW = 24, 13, 5
@@ -77,25 +77,16 @@ def _domain(surface: FormulaSurface) -> View | None:
     for _ in range(4):
         grid = lattice(view_around(centre, reach), _GRID)[1]
         inside = np.vstack([centre, grid[np.isfinite(surface.losses(grid))]])
-        centre, reach = _middle(inside), np.ptp(inside, axis=0) * 0.6 + 2 * reach / _GRID
+        centre, reach = middle(inside), np.ptp(inside, axis=0) * 0.6 + 2 * reach / _GRID
         if len(inside) > 0.1 * len(grid):
             break
-    return view_around(centre, _evened(reach))
-
-
-def _middle(places: Floats) -> Floats:
-    return np.asarray(places.min(axis=0) / 2 + places.max(axis=0) / 2)
-
-
-def _evened(reach: Floats) -> Floats:
-    """Equal units on both axes, unless that wastes most of the picture."""
-    return np.full(len(reach), reach.max()) if reach.max() < 4 * reach.min() else reach
+    return view_around(centre, evened(reach))
 
 
 def _around(surface: FormulaSurface, points: list[CriticalPoint], places: Floats) -> View:
-    centre, spans = _middle(places), np.ptp(places, axis=0)
+    centre, spans = middle(places), np.ptp(places, axis=0)
     if spans.max() > 1e-6 * abs(centre).max():
-        reach = _evened(_MARGIN / 2 * np.where(spans > 1e-3 * spans.max(), spans, spans.max()))
+        reach = evened(_MARGIN / 2 * np.where(spans > 1e-3 * spans.max(), spans, spans.max()))
         reach = np.maximum(reach, min(1.0, spans.max()) * _MARGIN)
     else:
         most = max(PLAIN_REACH, abs(centre).max() / 2)
@@ -118,7 +109,4 @@ def first_view(surface: FormulaSurface, start: Point) -> View:
         view = _around(surface, points, places) if len(places) else _domain(surface)
     if view is None or view == plain_view(surface.dimension, None):
         return plain_view(surface.dimension, start)
-    if not start or within(view, np.array(start), -0.05):
-        return view
-    corners = np.vstack([np.reshape(view, (-1, 2)).T, start])
-    return view_around(_middle(corners), _evened(0.58 * np.ptp(corners, axis=0)))
+    return view_holding(view, start)

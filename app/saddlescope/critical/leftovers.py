@@ -5,12 +5,12 @@ import numpy as np
 from saddlescope.arrays import Floats
 from saddlescope.critical import boxes as bx
 from saddlescope.critical.area import Area
-from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.curves import trace
 from saddlescope.critical.isolated import isolated_point, point_at
 from saddlescope.critical.local import find_roots
 from saddlescope.critical.proof import Proved, certify
 from saddlescope.critical.results import CriticalPoint, Curve
+from saddlescope.fitting.convex import lowest_point
 from saddlescope.surfaces.surface import within
 
 WORK = 3e8

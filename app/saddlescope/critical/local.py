@@ -6,10 +6,11 @@ import numpy as np
 
 from saddlescope.arrays import Floats, Mask
 from saddlescope.critical.bounds import UNDERFLOW, Bounds
-from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.isolated import is_bounded, jumps
 from saddlescope.critical.results import Kind, kind_by_signs
 from saddlescope.critical.rings import read_ring
+from saddlescope.fitting.best import best_fit
+from saddlescope.fitting.convex import lowest_point
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.objective import Jet, Objective
 
@@ -86,10 +87,9 @@ def lower_minimum(objective: Objective, roots: Roots, i: int) -> Floats | None:
     """The true minimum of a convex loss, if Newton's method stopped short of it in a valley too narrow for doubles."""
     if roots.regular[i] or not (isinstance(objective, FormulaSurface) and objective.convex):
         return None
-    place = roots.at.point[i]
-    lowest = lowest_point(objective, place, 10 * abs(place) + _SINGULAR * abs(place).max(), cuts=250)
-    noise = _SINGULAR**2 * abs(roots.at.eigenvalues[i]).max() * abs(place).min() ** 2 + UNDERFLOW
-    return lowest if objective.loss(lowest) < 0.999 * roots.at.loss[i] - noise else None
+    fit = best_fit(objective)
+    stopped_short = fit and fit.outcome == "found" and fit.loss < 0.999 * roots.at.loss[i] - UNDERFLOW
+    return fit.place if fit and stopped_short else None
 
 
 def kinked_minimum(objective: Objective, centre: Floats, radius: float) -> Floats | None:

@@ -8,8 +8,8 @@ from saddlescope.arrays import Floats, Mask
 from saddlescope.cache import cached
 from saddlescope.critical import boxes as bx
 from saddlescope.critical.bounds import Bounds
-from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.results import Lowest, coordinates
+from saddlescope.fitting.convex import lowest_point
 from saddlescope.formula.intervals import ULP
 from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
 from saddlescope.surfaces.surface import View, sides

@@ -1,5 +1,6 @@
 """The search of a view, from proofs to evidence. What it can't prove stays listed as undecided."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,15 @@ from saddlescope.critical import boxes as bx
 from saddlescope.critical import leftovers
 from saddlescope.critical.area import Area
 from saddlescope.critical.bounds import UNDERFLOW
-from saddlescope.critical.convex import lowest_point
 from saddlescope.critical.curves import trace
+from saddlescope.critical.fitted import fitted_point
 from saddlescope.critical.isolated import SPECK, point_at
 from saddlescope.critical.lowest import find_lowest
 from saddlescope.critical.plane import SEARCH_REACH, Survey, survey, with_exact
 from saddlescope.critical.proof import certify, distinct
-from saddlescope.critical.results import CriticalPoint, CriticalSet, Curve, Lowest, places_of, point_from
+from saddlescope.critical.results import CriticalPoint, CriticalSet, Curve, Lowest, places_of
 from saddlescope.critical.subdivision import MOST_POINTS, SMALLEST, subdivide
+from saddlescope.fitting.best import best_fit
 from saddlescope.formula.graph import ZERO
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.surface import View, lattice, within
@@ -58,20 +60,27 @@ def _seems_constant(area: Area) -> bool:
     )
 
 
-def _only_minimum(area: Area) -> Found | None:
-    """A strict minimum of a convex loss is its only critical point."""
-    surface, nothing = area.surface, bx.none(area.surface.dimension)
-    lowest = lowest_point(surface, area.place(np.array(0.5)), 300 * area.scale)
-    if proved := certify(area.bounds, lowest[None], area.scale)[1]:
-        return Found([proved[0].point], [], nothing, nothing, everywhere=True)
-    # A valley can be too narrow for a proof in doubles, and still have one clear lowest point.
-    at = surface.newton(lowest, 3)
-    with np.errstate(all="ignore"):
-        diagonal = np.diagonal(at.hessian[0])
-        curved = np.linalg.det(at.hessian[0] / np.sqrt(np.outer(diagonal, diagonal))) > 1e-15
-        stays = (abs(at.point[0] - lowest) < 1e-4 * area.scale).all() and at.loss[0] > UNDERFLOW
-    point = point_from(at, 0, "minimum", "nearby") if curved and stays else leftovers.kink_at(area, lowest)
-    return Found([point], [], nothing, bx.around(area.unit(lowest), SPECK)[None]) if point else None
+def _of_convex_fit(area: Area) -> Found | None:
+    """A strict minimum of a convex loss is its only critical point, and classes that can be parted leave it none."""
+    fit, nothing = best_fit(area.surface), bx.none(area.surface.dimension)
+    if fit and fit.outcome == "separable":
+        return Found([], [], nothing, nothing, everywhere=True)
+    if (point := fitted_point(area.bounds)) is None:
+        return None
+    if point.test == "hessian":
+        return Found([point], [], nothing, nothing, everywhere=True)
+    return Found([point], [], nothing, bx.around(area.unit(np.array(point.place)), SPECK)[None])
+
+
+def _with_best_fit(area: Area, found: Found) -> Found:
+    """It takes the place of the search's own point there, since its eigenvalues have more digits."""
+    if not area.surface.rows or (point := fitted_point(area.bounds)) is None:
+        return found
+    places = places_of(found.points, area.surface.dimension)
+    same = (abs(places - point.place) <= 1e-7 * np.abs(point.place) + 1e-9 * area.scale).all(axis=1)
+    proved = any(found.points[i].test == "hessian" for i in np.flatnonzero(same))
+    point = replace(point, test="hessian") if proved else point
+    return found._replace(points=[point, *(found.points[i] for i in np.flatnonzero(~same))])
 
 
 def _loose_ends(area: Area, curves: list[Curve]) -> int:
@@ -129,7 +138,7 @@ def _searched(area: Area) -> Found:
     if all(part is ZERO for part in shape.gradient) and shape.outside is ZERO and not area.bounds.switches:
         return Found([], [], whole, nothing)
     if surface.convex:
-        return _only_minimum(area) or _by_boxes(area, whole)
+        return _of_convex_fit(area) or _by_boxes(area, whole)
     plane = survey(surface)
     if plane.proved and not len(plane.on_curves):
         unproved = places_of([point for point in plane.points if point.test != "hessian"], surface.dimension)
@@ -137,7 +146,7 @@ def _searched(area: Area) -> Found:
         return Found(plane.points, [], nothing, classed_by_evidence, everywhere=True)
     if _seems_constant(area):
         return Found([], [], whole, whole)
-    return _with_survey(area, _by_boxes(area, whole), plane)
+    return _with_best_fit(area, _with_survey(area, _by_boxes(area, whole), plane))
 
 
 def _with_survey(area: Area, found: Found, plane: Survey) -> Found:

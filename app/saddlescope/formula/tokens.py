@@ -29,7 +29,7 @@ _PATTERNS = {
     "_OVER": r"\.?/",
     "_FRACTION": r"\\[dt]?frac",
     "WORD": r"(?:\\|(?:np|numpy|jnp|jax|torch|math|Math|F|tf|nn|functional|sp|sympy|scipy|special)\.)*"
-    rf"(?P<word>[{''.join(GREEK.values())}]_?[0-9]*|[A-Za-z](?:_\{{[0-9]+\}}|\[[0-9]+\]|[A-Za-z0-9_])*)",
+    rf"(?P<word>[{''.join(GREEK.values())}]_?[0-9]*|[A-Za-z](?:_\{{ *\\?[A-Za-z0-9]+ *\}}|\[[0-9]+\]|[A-Za-z0-9_])*)",
     "_PLUS": r"\+",
     "_MINUS": "-",
     "_ROOT": "√",
@@ -72,7 +72,7 @@ def scan(text: str, offset: int = 0) -> list[Token]:
             shown = found if found.isprintable() else f"U+{ord(found):04X}"
             raise InputError("unexpected", position=position, found=shown)
         if kind == "WORD":
-            found = "".join(_SPELLED.get(letter, letter) for letter in match["word"] if letter not in "{}[]")
+            found = "".join(_SPELLED.get(letter, letter) for letter in match["word"] if letter not in "{}[]\\ ")
         if kind != "SPACE":
             tokens.append(Token(kind, found, position))
     return tokens

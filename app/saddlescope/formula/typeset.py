@@ -31,7 +31,7 @@ class Piece(NamedTuple):
     markup: str
     level: int
     numeric: bool = False
-    """It starts with a number, so a factor before it needs a visible dot."""
+    """It starts with a number or a word, so a factor before it needs a visible dot."""
 
 
 def _bracketed(markup: str) -> str:
@@ -105,9 +105,14 @@ def _operation(op: str, args: list[Piece]) -> Piece:
 
 
 def typeset(
-    root: Node, left: str = "", values: Mapping[str, Value] | None = None, result: Value | None = None, digits: int = 15
+    root: Node,
+    left: str = "",
+    values: Mapping[str, Value] | None = None,
+    result: Value | None = None,
+    digits: int = 15,
+    markups: Mapping[str, str] | None = None,
 ) -> str:
-    """`left = root = result`, with `values` put in for their names.
+    """`left = root = result`, with `values` or `markups` put in for their names.
 
     Each term of the outer sum is a <math> of its own, since browsers don't break lines inside one.
     """
@@ -117,6 +122,8 @@ def typeset(
             return _number(node.value, digits)
         if values and node.name in values:
             return _value(values[node.name], digits)
+        if markups and node.name in markups:
+            return Piece(markups[node.name], ATOM, numeric=markups[node.name].startswith("<mtext"))
         return _operation(node.op, args) if args else Piece(name_markup(node.name or node.op), ATOM)
 
     signs, terms = [], []

@@ -9,6 +9,7 @@ from saddlescope import limits
 from saddlescope.critical.first_view import first_view
 from saddlescope.critical.shelter import sheltered_start
 from saddlescope.errors import InputError, blame
+from saddlescope.fitting.frame import fitted_start, fitted_view
 from saddlescope.formula.reader import read_formula
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.scene.parts import Run
@@ -16,7 +17,6 @@ from saddlescope.scene.runs import resolve_run
 from saddlescope.scene.source import Source, resolve_source
 from saddlescope.scene.spec import Spec
 from saddlescope.surfaces import framing, gallery
-from saddlescope.surfaces.losses import prediction
 from saddlescope.surfaces.surface import Point, View, sides
 
 _USUAL_STEPS = 200
@@ -35,13 +35,6 @@ def _gallery_frame(source: Source) -> tuple[View, Point]:
     return view, tuple(float(entry.start[i]) for i in order)
 
 
-def _fitted_view(source: Source) -> View | None:
-    if not (source.data and source.surface.convex):
-        return None
-    model = prediction(source.formula.graph)
-    return framing.fitted_view(source.surface, model, source.data.table, logits=source.loss == "cross_entropy")
-
-
 def _frame(source: Source, view: View, start: Point) -> tuple[View, Point]:
     """The view and the start, where each may have been left empty."""
     dimension = len(source.axes)
@@ -50,9 +43,10 @@ def _frame(source: Source, view: View, start: Point) -> tuple[View, Point]:
             raise InputError("wrong_dimension", field=field, given=size, wanted=dimension)
     usual_view, usual_start = _gallery_frame(source)
     start = start or usual_start
-    view = view or usual_view or _fitted_view(source) or ()
+    view = view or usual_view
     if not view and source.data:
-        view = framing.plain_view(dimension, start)
+        view = fitted_view(source.surface, start)
+        start = start or fitted_start(source.surface, view)
     elif not view:
         view = first_view(source.surface, start)
         start = start or sheltered_start(source.surface, view)

@@ -165,8 +165,8 @@ class Data(Checked):
         if has_columns and len(self.x or ()) != len(self.y or ()):
             raise InputError("unequal_columns", x=len(self.x or ()), y=len(self.y or ()))
         data = self if self.set is None else self._with_usual_values(self.set)
-        x = data.raw.x
-        if self.standardize and not x.std() > 1e-14 * abs(x).max():
+        _ = data.raw  # rows that are missing are named now
+        if self.standardize and not data.can_be_standardized:
             raise InputError("constant_column", field="standardize")
         return data
 
@@ -187,6 +187,10 @@ class Data(Checked):
             raise InputError("rows_missing", field="sha256")
         keep(("rows", rows.sha256), rows, datasets.rows_bytes(rows))
         return rows
+
+    @property
+    def can_be_standardized(self) -> bool:
+        return bool(self.raw.x.std() > 1e-14 * abs(self.raw.x).max())
 
     @property
     def table(self) -> Rows:

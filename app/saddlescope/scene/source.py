@@ -9,6 +9,7 @@ from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
 from saddlescope.formula.reader import Formula, likely_meaning, missing_value, read_formula
 from saddlescope.formula.tokens import GREEK
+from saddlescope.scene import models
 from saddlescope.scene.axes import check_axes, default_axes
 from saddlescope.scene.parts import Data, Fixed
 from saddlescope.scene.rates import suitable_rates
@@ -17,10 +18,9 @@ from saddlescope.surfaces import gallery
 from saddlescope.surfaces.datasets import DATA_SETS
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.landscape import landscape_of
-from saddlescope.surfaces.losses import INPUT_NAMES, MODELS, LossName, data_loss, is_convex
+from saddlescope.surfaces.losses import INPUT_NAMES, MODELS, LossName, model_of
 from saddlescope.surfaces.surface import Point, View
 
-_MODEL_LETTERS = ("w", "b", "a", "c", "k", "m", "w0", "w1", "w2")
 _NEW_CONSTANT = 1.0
 
 
@@ -48,27 +48,38 @@ class Source:
         return "model" if self.data else "f"
 
     @property
+    def readable(self) -> str:
+        """The text as the reader of formulas takes it."""
+        return models.right_side(self.text, of_logits=self.loss == "cross_entropy") if self.data else self.text
+
+    @property
     def columns(self) -> tuple[str, ...]:
-        return INPUT_NAMES if self.data else ()
+        """The names that stand for the input."""
+        if not self.data:
+            return ()
+        column = self.data.names[0] if self.data.names else None
+        own = models.own_input(self.text, column, (*self.axes, *self.constants))
+        return (*INPUT_NAMES, own) if own else INPUT_NAMES
 
     @property
     def formula(self) -> Formula:
-        return read_formula(self.text, self.axes + self.columns, tuple(self.constants))
+        return read_formula(self.readable, self.axes + self.columns, tuple(self.constants))
 
     @property
     def surface(self) -> FormulaSurface:
         graph, constants = self.formula.graph, tuple(self.constants.items())
         if not (self.data and self.loss):
             return FormulaSurface(landscape_of(graph, self.axes), constants)
-        landscape = landscape_of(data_loss(graph, self.loss), self.axes)
-        return FormulaSurface(landscape, constants, rows=self.data.table, convex=is_convex(graph, self.axes))
+        model = model_of(graph, self.loss, self.axes, self.columns)
+        return FormulaSurface(landscape_of(model.total_loss, self.axes), constants, self.data.table, model)
 
     def rates(self, view: View, start: Point) -> tuple[float, ...]:
         """Learning rates that suit the surface, for gallery.RACERS."""
         return entry.rates if (entry := self.entry) else suitable_rates(self.surface, view, start)
 
 
-def _with_model(source: Source, said: Data) -> Source:
+def _with_model(source: Source, said: Data, *, stored: bool) -> Source:
+    """What is `stored` in a link or a file is never questioned."""
     with blame("data"):
         data = said.resolved()
     usual = DATA_SETS.get(data.set or "")
@@ -80,20 +91,26 @@ def _with_model(source: Source, said: Data) -> Source:
     if loss == "cross_entropy" and not 0 <= targets.min() <= targets.max() <= 1:
         row = int(np.argmax((targets < 0) | (targets > 1)))
         raise InputError("not_a_probability", field="loss", row=row + 1, value=float(targets[row]))
-    return replace(source, data=data, model=model, loss=loss)
+    source = replace(source, data=data, model=models.as_it_was_read(model, loss) if stored else model, loss=loss)
+    with blame("model"):
+        models.refuse_error_term(source.readable, (*source.axes, *source.constants))
+    return source
 
 
 def _likely_axes(source: Source, dimension: int | None, *, on_a_line: bool) -> tuple[str, ...]:
     """A recorded run that is `on_a_line` makes a formula of x alone a curve."""
-    letters = (*source.columns, *_MODEL_LETTERS) if source.data else ()
     with blame(source.field):
-        draft = read_formula(source.text, letters, tuple(source.constants))
+        taken = (*source.columns, *source.constants)
+        parameters = models.parameters(source.readable, taken) if source.data else []
+        draft = read_formula(source.readable, (*source.columns, *parameters), tuple(source.constants))
+        if len(parameters) > 2 and draft.names.keys().isdisjoint((*source.columns, "y")):
+            raise InputError("model_without_x", names=", ".join(parameters)[:60])
         has_a_word = any(len(name) > 3 and name not in GREEK and name.isalpha() for name in draft.names)
         if source.f and has_a_word and re.fullmatch(r"[\w\s'-]{3,}", source.f):
             raise unknown("unknown_surface", source.f.strip(), gallery.GALLERY, 0)
     if on_a_line and len(draft.names.keys() - source.constants.keys()) == 1:
         dimension = dimension or 1
-    return default_axes(draft, {*source.columns, *source.constants}, dimension, of_data=bool(source.data))
+    return default_axes(draft, taken, dimension, of_data=bool(source.data))
 
 
 def _constants(source: Source, forgiving: bool) -> Fixed:
@@ -121,7 +138,7 @@ def resolve_source(spec: Spec, forgiving: bool) -> Source:
         f=spec.f, data=spec.data, model=spec.model, loss=spec.loss, axes=spec.axes, constants=spec.constants
     )
     if spec.data:
-        source = _with_model(source, spec.data)
+        source = _with_model(source, spec.data, stored="v" in spec.model_fields_set)
     elif spec.model is not None or spec.loss:
         raise InputError("needs_data", field="loss" if spec.loss else "model")
     elif entry := source.entry:
@@ -130,5 +147,7 @@ def resolve_source(spec: Spec, forgiving: bool) -> Source:
         recorded = [len(run.recorded.start) for run in spec.runs or () if run.recorded]
         dimension = len(spec.start) or len(spec.view) // 2 or None
         source = replace(source, axes=_likely_axes(source, dimension, on_a_line=1 in recorded))
-    check_axes(source.axes, {*source.columns, *source.constants})
+    with blame(source.field):
+        taken = {*source.columns, *source.constants}
+    check_axes(source.axes, taken)
     return replace(source, constants=_constants(source, forgiving))

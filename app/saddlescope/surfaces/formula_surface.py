@@ -15,6 +15,7 @@ from saddlescope.formula.rows import FIRST_ROW, ROW_COUNT
 from saddlescope.native.kernel import Kernel, Program, kernel_bytes
 from saddlescope.surfaces.jets import CLOSE, newton_kernel, read_jets
 from saddlescope.surfaces.landscape import Landscape
+from saddlescope.surfaces.losses import Model
 from saddlescope.surfaces.objective import Jet, Objective, Points
 from saddlescope.surfaces.rows import Rows
 from saddlescope.work import checkpoint, in_parallel
@@ -41,8 +42,13 @@ class FormulaSurface(Objective):
     landscape: Landscape
     constants: tuple[tuple[str, float], ...] = ()
     rows: Rows | None = None
-    convex: bool = False
-    """Proved, from a model that is linear in its parameters."""
+    model: Model | None = None
+    """With the rows, what the landscape was made from."""
+
+    @property
+    def convex(self) -> bool:
+        """Proved, from a model that is linear in its parameters."""
+        return self.model is not None and self.model.is_linear
 
     @property
     def cache_key(self) -> tuple[object, ...]:

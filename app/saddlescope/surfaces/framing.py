@@ -7,21 +7,12 @@ import numpy as np
 from saddlescope import limits
 from saddlescope.arrays import Floats
 from saddlescope.cache import cached
-from saddlescope.formula.derivatives import differentiate
-from saddlescope.formula.graph import Node
 from saddlescope.formula.linear import eigen, norm
-from saddlescope.formula.rows import INPUT
-from saddlescope.surfaces.formula_surface import NUMPY_OPERATOR, FormulaSurface, tape_of
-from saddlescope.surfaces.rows import Rows
-from saddlescope.surfaces.surface import Point, View, lattice, sides
-from saddlescope.work import checkpoint
+from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.surface import Point, View, lattice, sides, within
 
 PLAIN_REACH = 3.0
 """Half the side of a plain view."""
-_LOGIT_REACH = 3.0
-"""A logit of this size is a probability of 95%."""
-_LEAST_SQUARES_ROW = 2_000
-"""A row of a least-squares fit takes numpy as long as this many operations."""
 _HESSIAN_COST = 4
 """Second derivatives, as a multiple of the cost of a gradient."""
 _VISIBLE_STEP = 0.08
@@ -48,28 +39,21 @@ def plain_view(dimension: int, start: Point | None) -> View:
     return view_around(np.zeros(dimension), np.full(dimension, max(PLAIN_REACH, 1.25 * farthest)))
 
 
-def fitted_view(surface: FormulaSurface, prediction: Node, rows: Rows, logits: bool) -> View | None:
-    """For a linear model: the box around its valley, out to errors that are as large as the targets."""
-    limits.check_work(len(rows) * (_LEAST_SQUARES_ROW + NUMPY_OPERATOR * surface.landscape.cost))
-    slopes = [differentiate([prediction], axis)[0] for axis in surface.landscape.position]
-    origin = dict.fromkeys(surface.landscape.axes, 0.0)
-    values = tape_of(prediction, *slopes).values(surface.uniforms | origin | {INPUT.name: rows.x})
-    offset, *columns = (np.broadcast_to(value, len(rows)) for value in values)
-    checkpoint()
-    design, targets = np.array(columns).T, rows.y
-    with np.errstate(all="ignore"):
-        wanted = (4 * (targets - 0.5) if logits else targets) - offset
-        scale = np.sqrt(np.mean(design**2, axis=0))
-        if not (np.isfinite(scale).all() and scale.all() and np.isfinite(wanted).all()):
-            return None
-        solver = np.linalg.pinv(design / scale, 1e-13) / scale[:, None]
-        centre = solver @ wanted
-        error = _LOGIT_REACH if logits else float(np.sqrt(np.mean(wanted**2))) or 1.0
-        reach = error * np.sqrt(len(design)) * np.linalg.norm(solver, axis=1)
-    if reach.max() < 3 * reach.min():
-        reach[:] = reach.max()
-    usable = (reach > 1e-90).all() and (reach + abs(centre) < 1e90).all() and (reach > 1e-9 * abs(centre)).all()
-    return view_around(centre, reach) if usable else None
+def middle(places: Floats) -> Floats:
+    return np.asarray(places.min(axis=0) / 2 + places.max(axis=0) / 2)
+
+
+def evened(reach: Floats) -> Floats:
+    """Equal units on both axes, unless that wastes most of the picture."""
+    return np.full(len(reach), reach.max()) if reach.max() < 4 * reach.min() else reach
+
+
+def view_holding(view: View, start: Point) -> View:
+    """Widened if it must be. `start` may be empty."""
+    if not start or within(view, np.array(start), -0.05):
+        return view
+    corners = np.vstack([np.reshape(view, (-1, 2)).T, start])
+    return view_around(middle(corners), evened(0.58 * np.ptp(corners, axis=0)))
 
 
 def first_start(surface: FormulaSurface, view: View) -> Point:

@@ -1,6 +1,7 @@
 """The loss of a model on rows of data, as one graph."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from saddlescope.cache import cached
@@ -9,6 +10,7 @@ from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, 
 from saddlescope.formula.reader import Formula, read_formula
 from saddlescope.formula.rows import INPUT, ROW_COUNT, TARGET
 from saddlescope.surfaces.landscape import JUMPING
+from saddlescope.surfaces.logits import logit_of
 
 LossName = Literal["mse", "half_mse", "sse", "mae", "huber", "cross_entropy"]
 INPUT_NAMES = ("x", "x1")
@@ -32,6 +34,9 @@ LOSSES: dict[LossName, Loss] = {
     "cross_entropy": Loss("y*softplus(-y_hat) + (1 - y)*softplus(y_hat)"),
 }
 
+CROSS_ENTROPY_OF_PROBABILITY = "-y*log(y_hat) - (1 - y)*log(1 - y_hat)"
+"""The same loss, as it is shown for a model that ends in a sigmoid."""
+
 MODELS = {
     "line": "w*x + b",
     "logistic": "w*x + b",
@@ -42,27 +47,42 @@ MODELS = {
 }
 
 
-def prediction(model: Node) -> Node:
-    return substitute([model], {named(name): INPUT for name in INPUT_NAMES})[0]
-
-
 def row_formula(loss: LossName) -> Formula:
     return read_formula(LOSSES[loss].row, ("y", PREDICTION))
 
 
-def row_loss(model: Node, loss: LossName) -> Node:
-    return substitute([row_formula(loss).graph], {named(PREDICTION): prediction(model), named("y"): TARGET})[0]
+@dataclass(frozen=True)
+class Model:
+    """A model with its loss, in terms of the columns."""
+
+    output: Node
+    """What the loss is given. For cross-entropy it is a logit."""
+    loss: LossName
+    is_linear: bool
+    """In its parameters. That makes every one of the losses convex."""
+    typed_as_probability: bool
+    """Whether the output is the logit of what was typed, and not that itself."""
+
+    @property
+    def prediction(self) -> Node:
+        return apply("sigmoid", self.output) if self.loss == "cross_entropy" else self.output
+
+    @cached_property
+    def row_loss(self) -> Node:
+        return substitute([row_formula(self.loss).graph], {named(PREDICTION): self.output, named("y"): TARGET})[0]
+
+    @cached_property
+    def total_loss(self) -> Node:
+        total = apply("sum", self.row_loss, INPUT)
+        return total / ROW_COUNT if LOSSES[self.loss].mean else total
 
 
-@cached(lambda _: 100 * NODE_BYTES)
-def is_convex(model: Node, axes: tuple[str, ...]) -> bool:
-    """A model that is linear in its parameters makes every one of the losses convex."""
-    slopes = [differentiate([model], named(axis))[0] for axis in axes]
-    steps = [node for node in walk([model]) if node.op in JUMPING]
-    return set(axes).isdisjoint(names_in(slopes + steps))
-
-
-@cached(lambda loss: 2 * NODE_BYTES * len(walk([loss])))
-def data_loss(model: Node, loss: LossName) -> Node:
-    total = apply("sum", row_loss(model, loss), INPUT)
-    return total / ROW_COUNT if LOSSES[loss].mean else total
+@cached(lambda model: 3 * NODE_BYTES * len(walk([model.total_loss])))
+def model_of(typed: Node, loss: LossName, axes: tuple[str, ...], inputs: tuple[str, ...]) -> Model:
+    """`inputs` are the names that stand for x."""
+    output = substitute([typed], {named(name): INPUT for name in inputs})[0]
+    logit = logit_of(output) if loss == "cross_entropy" else None
+    output = logit or output
+    slopes = [differentiate([output], named(axis))[0] for axis in axes]
+    steps = [node for node in walk([output]) if node.op in JUMPING]
+    return Model(output, loss, set(axes).isdisjoint(names_in(slopes + steps)), typed_as_probability=bool(logit))

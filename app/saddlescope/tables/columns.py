@@ -55,7 +55,7 @@ def _numeric_columns(sheet: Sheet, layout: Layout, samples: list[pl.Series], cho
         mostly = numbers > 0 and numbers >= others - 1 and (numbers > 1 or others < 2)
         stray = sheet.separator == " " and i >= layout.length
         usual = mostly and not stray and not (i == 0 and _numbers_the_rows(sheet, layout, sample))
-        if i + 1 in choices.numbers or (usual and i + 1 not in choices.labels):
+        if (numbers and i + 1 in choices.numbers) or (usual and i + 1 not in choices.labels):
             columns.append(i)
     return columns
 
@@ -135,7 +135,7 @@ class _Reader:
         name, classes = self._names[column], as_classes(words)
         if classes and column + 1 not in self._choices.labels:
             note = Message("table.classes", name=name, zero=shown(classes.zero), one=shown(classes.one))
-            return Heading(column + 1, name, "classes", True), classes.values, note
+            return Heading(column + 1, name, "classes", True, shown(classes.one)), classes.values, note
         has_values = bool(classes or are_numbers(words.drop_nulls().head(SAMPLE)).any())
         note = Message("table.not_numeric" if words.count() else "table.empty_column", name=name)
         return Heading(column + 1, name, "labels", has_values), None, note

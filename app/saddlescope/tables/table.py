@@ -39,6 +39,8 @@ class Heading:
     role: ColumnRole
     has_values: bool
     """Whether it can be read as numbers or as two classes."""
+    one: str | None = None
+    """Of two classes, the word that is 1."""
 
 
 @dataclass(frozen=True)

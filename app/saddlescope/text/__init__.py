@@ -30,14 +30,18 @@ def catalog(lang: Language) -> dict[str, str]:
     return dict(entry for file in files for entry in _flatten(tomllib.loads(file.read_text("utf-8"))))
 
 
-def spell(value: object) -> str:
-    """A value as a sentence writes it."""
+def spell(value: object, digits: int = 5) -> str:
+    """A value as a sentence writes it. A tuple is a place, which has been rounded as far as it may be."""
     if isinstance(value, float):
-        return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.5g}").replace("-", "−")
+        return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.{digits}g}").replace("-", "−")
     if isinstance(value, int):
         return f"{value:,}"
     if isinstance(value, tuple):
-        return f"({', '.join(map(spell, value))})" if len(value) > 1 else spell(value[0])
+        parts = [
+            spell(part, next(n for n in range(digits, 18) if n == 17 or float(f"{part:.{n}g}") == part))
+            for part in value
+        ]
+        return f"({', '.join(parts)})" if len(parts) > 1 else parts[0]
     return str(value)
 
 

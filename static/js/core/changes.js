@@ -83,7 +83,7 @@ export function resembles(old, text) {
   return shortest > 3 && 2 * (head + tail + 1) >= old.length;
 }
 
-/** A small change to a formula keeps the view and the rates; a new formula gets its own. @param {Version} version @param {string} text @returns {Spec} */
+/** A small change to a formula keeps the view and the rates; a new formula gets its own, as any model does. @param {Version} version @param {string} text @returns {Spec} */
 export function retyped(version, text) {
   const { scene, info } = version;
   const change = scene.data ? { model: text } : { f: text };
@@ -91,7 +91,8 @@ export function retyped(version, text) {
   const holds = (/** @type {string} */ formula, /** @type {string} */ axis) =>
     formula.toLowerCase().includes(axis.toLowerCase());
   const lostAxis = scene.axes.some((axis) => holds(info.text, axis) && !holds(text, axis) && !"xy".includes(axis));
-  return lostAxis ? reframed(version, change) : change;
+  if (lostAxis) return reframed(version, change);
+  return scene.data ? reframed(version, { ...change, axes: scene.axes, constants: scene.constants }) : change;
 }
 
 /** An edge that passes the opposite one takes it along. @param {number[]} view @param {number} index @param {number} value */

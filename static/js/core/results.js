@@ -160,7 +160,11 @@ function mapQueries() {
 }
 
 function dataQueries() {
+  query("best", "shown/fit", () => state.scene.data && surfaceOnly());
   query("summary", "data", () => state.scene.data && surfaceOnly());
+
+  const advisable = () => state.scene.data && state.show.tab === "fit" && !inExercise();
+  query("advice", "shown/advice", () => advisable() && state.scene, { delay: 100 });
 
   function fit() {
     const { summary, scene, pointer } = state;

@@ -32,7 +32,8 @@ export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${num
 /** A coordinate, with the digits that the view can tell apart. @param {number} value @param {number} axis */
 export function coordinate(value, axis, fewest = 3) {
   const side = sideOf(state.scene.view, axis);
-  const digits = Math.ceil(Math.log10(Math.abs(value) / side) + 3);
+  // In a fit's narrow valley, a place that looks the same can be a very different curve.
+  const digits = Math.max(Math.ceil(Math.log10(Math.abs(value) / side) + 3), state.best?.digits ?? 0);
   return Math.abs(value) < 1e-12 * side ? "0" : num(value, Math.min(15, Math.max(digits, fewest)));
 }
 

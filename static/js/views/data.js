@@ -74,6 +74,6 @@ export function dataControls(data, formula) {
       reframe((scene) => ({ data: scene.data && { ...scene.data, standardize } })),
     ),
     Boolean(condition || after) &&
-      h("p.note", null, t("conditions", { before: shown(condition), after: shown(after) })),
+      h("p.note", null, t(after ? "conditions" : "condition", { before: shown(condition), after: shown(after) })),
   ];
 }

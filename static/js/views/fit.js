@@ -1,6 +1,7 @@
 // The rows, each run's curve at the playhead, and the residuals. Rows can be added, dragged and deleted.
 
 import { edit } from "../core/editing.js";
+import { inExercise } from "../core/playback.js";
 import { CURVE_POINTS } from "../core/results.js";
 import { hasRule, runColor } from "../core/runs.js";
 import { ink, set, state } from "../core/store.js";
@@ -8,17 +9,22 @@ import { count, t } from "../core/text.js";
 import { circle, pointUnder, segment, stroke } from "../plot/canvas.js";
 import { chart, chartBox, scaleOf } from "../plot/chart.js";
 import { tidy } from "../plot/ground.js";
+import { BEST_COLOR, bestSection } from "./best.js";
 import { button, canvas, status } from "./controls.js";
 import { h } from "./dom.js";
 import { runChooser } from "./step.js";
 
 /** The row that is being dragged. @type {Maybe} */
 let held = null;
+let tapping = false;
 /** @type {{era: number, scales: import("../plot/chart.js").Scale[]}} */
 let axes = { era: -1, scales: [] };
 
+const FINGER = 16;
+const CURSOR = 9;
+
 const columnNames = () =>
-  state.scene.data?.names ?? (state.scene.data?.set === "houses" ? [t("area"), t("price")] : null);
+  state.scene.data?.names ?? (state.scene.data?.set === "houses" ? state.best?.names : null) ?? null;
 
 /** @param {Api.Summary} summary */
 function rowsOf(summary) {
@@ -57,6 +63,8 @@ function paint(element, summary) {
     segment(c, [X(x[i]), Y(y[i])], [X(x[i]), Y(prediction ?? NaN)]);
     stroke(c, `${color}44`, 1);
   });
+  const { best } = state;
+  if (best && !inExercise()) line(best.x, best.curve, `${ink(BEST_COLOR)}90`, 7);
   x.forEach((value, i) => {
     circle(c, X(value), Y(y[i]), x.length > 100 ? 1.6 : 3.2, ink("muted"));
   });
@@ -78,7 +86,7 @@ function editing(summary) {
     const own = { x, y, names: columnNames(), set: null, rows: null, noise: null, seed: null };
     edit(({ data }) => ({ data: data && { ...data, ...own } }), "rows");
   }
-  const locate = (/** @type {MouseEvent & {currentTarget: Element}} */ event) => {
+  const locate = (/** @type {MouseEvent & {currentTarget: Element, pointerType?: string}} */ event) => {
     const [xScale, yScale] = scales(summary);
     const box = chartBox(event.currentTarget, xScale, yScale);
     const { point, inside } = pointUnder(box, event, event.currentTarget);
@@ -94,7 +102,9 @@ function editing(summary) {
       px,
       py: state.scene.loss === "cross_entropy" ? Number(py > 0.5) : py,
       inside,
-      row: gaps.findIndex((gap) => gap < 9 && gap === Math.min(...gaps)),
+      row: gaps.findIndex(
+        (gap) => gap < (event.pointerType === "touch" ? FINGER : CURSOR) && gap === Math.min(...gaps),
+      ),
     };
   };
   const remove = (/** @type {MouseEvent & {currentTarget: Element}} */ event) => {
@@ -105,11 +115,19 @@ function editing(summary) {
   return {
     onpointerdown(/** @type {PointerEvent & {currentTarget: Element}} */ event) {
       const { x, y, px, py, row, inside } = locate(event);
-      if (event.button || !inside) return;
+      // A finger beside the rows may be about to scroll, so it adds one only when it turns out to be a tap.
+      tapping = event.pointerType === "touch" && row < 0 && inside;
+      if (event.button || !inside || tapping) return;
       held = row < 0 ? x.length : row;
       event.currentTarget.setPointerCapture(event.pointerId);
       set({ dragging: true, reshaping: true });
       if (row < 0) change([...x, px], [...y, py]);
+    },
+    ontouchstart: (/** @type {TouchEvent} */ event) => held !== null && event.preventDefault(),
+    onclick(/** @type {MouseEvent & {currentTarget: Element}} */ event) {
+      const { x, y, px, py } = locate(event);
+      if (tapping) change([...x, px], [...y, py]);
+      tapping = false;
     },
     onpointermove(/** @type {PointerEvent & {currentTarget: Element}} */ event) {
       const { x, y, px, py } = locate(event);
@@ -139,6 +157,7 @@ export function fitTab() {
       class: "tall",
       ...(whole ? editing(summary) : {}),
     }),
+    !inExercise() && bestSection(),
     h(
       "p.note",
       null,

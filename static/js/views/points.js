@@ -6,6 +6,7 @@ import { placeOf } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
 import { coordinate, count, criticalPlace, exactText, lossText, num, place, t } from "../core/text.js";
 import { sideOf } from "../core/view.js";
+import { outcomeNote } from "./best.js";
 import { button, checkbox, mark, status, table } from "./controls.js";
 import { h } from "./dom.js";
 import { denoised, hessianFacts } from "./hessian.js";
@@ -119,6 +120,7 @@ export function pointsTab() {
     found.everywhere && !state.scene.data ? "proof_algebra" : found.complete ? "proof_complete" : "proof_incomplete";
   return [
     h("h2", { id: "statement" }, statement(found)),
+    outcomeNote(),
     h("p.note", null, t("critical_means")),
     found.everywhere &&
       found.outside.length > 0 &&

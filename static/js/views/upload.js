@@ -3,13 +3,15 @@
 import { viewHolding, withRunsAdded } from "../core/changes.js";
 import { propose } from "../core/editing.js";
 import { rewind } from "../core/playback.js";
+import { chooseRows } from "../core/rows.js";
 import { placeOf } from "../core/runs.js";
 import { problemOf, upload as send } from "../core/server.js";
 import { set, state } from "../core/store.js";
-import { count, num, place, t } from "../core/text.js";
-import { choose, openSceneFile } from "../core/visits.js";
-import { button, checkbox, row, segments, select, symbol, table } from "./controls.js";
+import { count, place, t } from "../core/text.js";
+import { openSceneFile } from "../core/visits.js";
+import { button, checkbox, row, segments, select, symbol } from "./controls.js";
 import { h } from "./dom.js";
+import { readingTable } from "./reading.js";
 
 /** What the dialog was opened for. A dropped file's headings decide for themselves. @type {"data" | "runs" | null} */
 let purpose = null;
@@ -19,37 +21,48 @@ let sending = false;
 export function openUpload(wanted) {
   purpose = wanted;
   set({ dialog: "upload", upload: null });
+  send("table", new Blob(["1,2"]), {}); // the server loads its readers while the user looks for the table
+}
+
+/** The column of a new reading that was chosen in the one before, or else the likeliest. @param {Upload} upload @param {Api.Table} read */
+function columnsToFit({ table, x, y }, read) {
+  const indexNow = (/** @type {number} */ i) => read.columns.findIndex(({ name }) => name === table?.columns[i].name);
+  return indexNow(x) < 0 || indexNow(y) < 0 || x === y ? { x: read.x, y: read.y } : { x: indexNow(x), y: indexNow(y) };
 }
 
 /** Have the server read what is still missing. @param {Upload} upload @returns {Promise<Upload>} */
 async function completed(upload) {
-  const { file, decimal, ownLoss, columns: [x, y] = [] } = upload;
+  const { file, choices, ownLoss, columns: [x, y] = [] } = upload;
   const [across, up] = state.scene.axes;
   let known = upload;
   try {
-    if (!known.table) {
-      const read = await send("table", file, { decimal });
-      const last = read.columns.length - 1;
-      const asRuns = purpose ? purpose === "runs" : read.of_steps;
-      known = { ...known, table: read, x: Math.max(0, last - 1), y: last, asRuns };
+    if (known.waiting) {
+      const read = await send("table", file, { ...choices });
+      const asRuns = upload.table ? upload.asRuns : purpose ? purpose === "runs" : read.of_steps;
+      known = { ...known, table: read, ...columnsToFit(upload, read), asRuns, waiting: false };
     }
     if (!known.asRuns) return known;
-    return { ...known, recordings: await send("recorded", file, { decimal, across, up, x, y, own_loss: ownLoss }) };
+    return { ...known, recordings: await send("recorded", file, { ...choices, across, up, x, y, own_loss: ownLoss }) };
   } catch (error) {
     return { ...known, problem: problemOf(error) };
   }
 }
 
-/** @param {Upload} wanted */
+/** A correction that is refused leaves the reading as it was. @param {Upload} wanted */
 async function read(wanted) {
+  const before = state.upload;
   const upload = { ...wanted, problem: undefined, recordings: undefined };
   set({ dialog: "upload", upload });
   const outcome = await completed(upload);
-  if (state.upload === upload) set({ upload: outcome });
+  const refused = outcome.waiting && outcome.table && before;
+  if (state.upload === upload) set({ upload: refused ? { ...before, problem: outcome.problem } : outcome });
 }
 
+/** @param {Upload} upload @param {Choices} choices */
+const reread = (upload, choices) => read({ ...upload, choices, columns: undefined, waiting: true });
+
 /** @param {Blob} file */
-const readFile = (file) => read({ file, x: 0, y: 0, asRuns: false, ownLoss: true });
+const readFile = (file) => read({ file, choices: {}, waiting: true, x: 0, y: 0, asRuns: false, ownLoss: true });
 
 /** @param {File | undefined} file */
 export function openFile(file) {
@@ -73,13 +86,6 @@ const columnChooser = ({ columns }, name, chosen, change) =>
     (choice) => change(Number(choice)),
   );
 
-/** @param {Api.Table} read */
-const firstRows = ({ columns }) =>
-  table(
-    columns.map(({ name }) => name),
-    columns[0].values.slice(0, 6).map((_, i) => columns.map(({ values }) => num(values[i], 10))),
-  );
-
 /** @param {string[]} notes */
 const noteList = (notes) =>
   h(
@@ -99,6 +105,12 @@ async function closeIfDone(change) {
   set({ notices: [], upload: state.upload && { ...state.upload, problem } });
 }
 
+/** A column of two words is named for the one that is 1. @param {Api.Table} read @param {number} column */
+function nameOf({ reading }, column) {
+  const { name, one } = reading.headings.filter(({ role }) => role !== "labels")[column];
+  return one === null ? name : `${name} = ${one}`;
+}
+
 /** @param {Upload} upload @param {Api.Table} read */
 function asData(upload, read) {
   const [xs, ys] = [read.columns[upload.x], read.columns[upload.y]];
@@ -106,21 +118,24 @@ function asData(upload, read) {
   const [x, y] = [xs, ys].map(({ values }) => /** @type {number[]} */ (values.filter(whole)));
   const missing = xs.values.length - x.length;
   const firstMissing = xs.values.findIndex((value, i) => !whole(value, i)) + 1;
-  const loss = y.every((value) => value === 0 || value === 1) ? "cross_entropy" : null;
-  const chooser = (/** @type {"x" | "y"} */ key) =>
-    columnChooser(read, key, upload[key], (column) => set({ upload: { ...upload, [key]: column } }));
-  const use = () => closeIfDone(() => choose({ data: { x, y, names: [xs.name, ys.name] }, loss }));
+  // Choosing the other's column trades the two.
+  const chooser = (/** @type {"x" | "y"} */ key, /** @type {"x" | "y"} */ other) =>
+    columnChooser(read, key, upload[key], (column) =>
+      set({ upload: { ...upload, [key]: column, [other]: column === upload[other] ? upload[key] : upload[other] } }),
+    );
+  const named = read.reading.lines.some(({ role }) => role === "header");
+  const names = named ? [nameOf(read, upload.x), nameOf(read, upload.y)] : null;
   return [
-    row(t("input_column"), chooser("x"), h("span.name", null, t("target_column")), chooser("y")),
-    firstRows(read),
+    row(t("input_column"), chooser("x", "y"), h("span.name", null, t("target_column")), chooser("y", "x")),
+    readingTable(read, { [upload.x]: "x", [upload.y]: "y" }, upload.choices, (choices) => reread(upload, choices)),
     noteList([
       ...read.notes,
       ...(missing ? [t("rows_incomplete", { count: count(missing), first: firstMissing })] : []),
     ]),
     read.columns.length < 2 && h("p.problem", null, t("needs_two_columns")),
-    button(t("use_rows", { count: count(x.length) }), use, {
+    button(t("use_rows", { count: count(x.length) }), () => closeIfDone(() => chooseRows({ x, y, names })), {
       class: "primary",
-      disabled: !x.length || read.columns.length < 2,
+      disabled: !x.length || read.columns.length < 2 || upload.waiting,
     }),
   ];
 }
@@ -149,6 +164,7 @@ function asRuns(upload, table) {
       read({ ...upload, columns: columns.with(axis, column) }),
     ),
   ]);
+  const uses = Object.fromEntries(columns.map((column, axis) => [column, state.scene.axes[axis]]));
   const summary = (/** @type {Api.Recording} */ recording) =>
     t("recording", {
       title: recording.label ?? t("optimizer.recorded.title"),
@@ -158,7 +174,7 @@ function asRuns(upload, table) {
     });
   return [
     h("div.row", null, choosers),
-    firstRows(table),
+    readingTable(table, uses, upload.choices, (choices) => reread(upload, choices)),
     recordings && [
       noteList([...recordings.runs.map(summary), ...recordings.notes]),
       recordings.has_loss && checkbox(t("own_loss"), ownLoss, (checked) => read({ ...upload, ownLoss: checked })),
@@ -174,14 +190,20 @@ export function uploadDialog() {
   const oninput = (/** @type {InputEvent & {target: HTMLTextAreaElement}} */ { target, isComposing }) =>
     isComposing || (target.value.trim() ? readFile(new Blob([target.value])) : set({ upload: null }));
   const decide = (/** @type {string} */ decimal) =>
-    button(t(`decimal_${decimal}`), () => upload && read({ ...upload, decimal }));
+    button(t(`decimal_${decimal}`), () => upload && reread(upload, { ...upload.choices, decimal }));
   /** @type {[boolean, string][]} */
   const uses = [
     [false, t("table_as_data")],
     [true, t("table_as_runs")],
   ];
   return [
-    h("textarea.code", { id: "pasted", rows: 5, placeholder: t("paste_here"), "aria-label": t("paste_here"), oninput }),
+    h("textarea.code", {
+      id: "pasted",
+      rows: upload?.table ? 2 : 5,
+      placeholder: t("paste_here"),
+      "aria-label": t("paste_here"),
+      oninput,
+    }),
     h("div.row", null, button(t("choose_file"), pickFile), h("span.note", null, t("upload_help"))),
     upload && !upload.table && !upload.problem && h("p.note", null, t("reading")),
     upload?.table ? segments(upload.asRuns, uses, (chosen) => read({ ...upload, asRuns: chosen })) : null,

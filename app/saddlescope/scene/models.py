@@ -1,0 +1,118 @@
+"""Models as people write them: with a left side, with long names, and in their own column's name."""
+
+import itertools
+import re
+from collections.abc import Collection
+
+from saddlescope.cache import cached
+from saddlescope.errors import InputError
+from saddlescope.formula.parser import ARITIES, function_named
+from saddlescope.formula.simplify import CONSTANTS
+from saddlescope.formula.tokens import GREEK, plain, plain_name, scan
+from saddlescope.formula.undressing import undress
+
+_LEFT = re.compile(
+    r"(?P<left>(?:\([^()]*(?:\([^()]*\)[^()]*)*\)|\[[^\[\]]*\]|[^=~≈()\[\];:@\n])+?)(?::?=(?!=)|[~≈](?!\s*=))"
+)
+_CODE = re.compile(
+    r"\s*(?:def|function|lambda|const|let|var)\b|.*[<>]$|\s*\w+\s*=\s*(?:lambda\b|@|function\b|\(.*\)\s*=>)"
+)
+_FUNCTION_OF_Y = re.compile(
+    r"(?<![a-z])(?:ln|log\w*|lg|sqrt|exp|frac)(?![a-z])|[/√²]|\^\s*\{?[-\d]|\s[-+*]\s", re.IGNORECASE
+)
+_LOG_ODDS = re.compile(r"logit|odds|1\s*-\s*\\?(?:p|pi|π|y)\b", re.IGNORECASE)
+_ROW_INDEX = re.compile(r"(?<=[xX])(?:_\{?i\}?(?!\w)|ᵢ|\^\{?\(i\)\}?|\[i\])")
+_ERROR_TERM = re.compile(r"\+\s*(?P<term>(?:e|\\?(?:var)?epsilon|eps|[εϵ]|error|noise)(?:_\{?i\}?|ᵢ|i)?)[\s.;$]*$")
+_PARAMETER = rf"(?:{'|'.join(sorted(GREEK, key=len, reverse=True))}|[A-Za-z])(?:_?\d+)?"
+_WORD_ENDINGS = ("max", "flux", "index", "mix", "prefix")
+_LONGEST_RUN = 16
+_USUAL_LETTERS = r"(?:[abckmw]\d?)"
+
+
+@cached(len)
+def right_side(text: str, *, of_logits: bool) -> str:
+    """The text with its left side and the index of x overwritten by spaces, so that positions hold."""
+    text = _ROW_INDEX.sub(lambda match: " " * len(match[0]), "".join(c if c == "ᵢ" else plain(c) for c in text))
+    match = _LEFT.match(text)
+    if not match or _CODE.match(text) or _CODE.match(match["left"]):
+        return text
+    left = match["left"]
+    if _FUNCTION_OF_Y.search(left) and not (of_logits and _LOG_ODDS.search(left)):
+        raise InputError("left_side", position=len(left) - len(left.lstrip()), found=left.strip()[:40])
+    opening = "{" if left.count("{") > left.count("}") else ""
+    return opening.ljust(match.end()) + text[match.end() :]
+
+
+def refuse_error_term(text: str, named: Collection[str]) -> None:
+    """In `y = b0 + b1*x + e` the last term is the noise, and no number. `named` are the axes and constants."""
+    if (match := _ERROR_TERM.search(text)) and plain_name(match["term"].lstrip("\\")) not in named:
+        raise InputError("error_term", position=match.start("term"), found=match["term"])
+
+
+def as_it_was_read(text: str, loss: str) -> str:
+    """A stored model in a spelling that means what it did, where its own would now be questioned."""
+    try:
+        right_side(text, of_logits=loss == "cross_entropy")
+    except InputError:
+        text = _LEFT.sub("", text, count=1).strip()
+    return re.sub(r"(\+\s*)e(?=[\s.;$]*$)", r"\1exp(1)", text)
+
+
+def _words(text: str) -> list[tuple[str, str]]:
+    """Each word that isn't a function or a known number, and the token after it."""
+    tokens = scan(undress(text).text)
+    followers = [token.text for token in tokens[1:]] + [""]
+    words = [(token.text, after) for token, after in zip(tokens, followers, strict=False) if token.kind == "WORD"]
+    return [(word, after) for word, after in words if not function_named(word, ARITIES) and word not in CONSTANTS]
+
+
+def _beside_x(word: str) -> list[str] | None:
+    """The parameters in a word such as b1x, which may be none. None if it doesn't hold x."""
+    if len(word) > 3 and word.lower().endswith(_WORD_ENDINGS):
+        return None
+    parts = re.fullmatch(rf"({_PARAMETER})??({_PARAMETER})??[xX]1?({_USUAL_LETTERS})?", word)
+    return [part for part in parts.groups() if part] if parts else None
+
+
+def _beside_a_function(word: str, after: str) -> list[str] | None:
+    """The parameters in a word such as aexp before a bracket, or asinwx. None if it holds no function."""
+    for start, stop in itertools.combinations(range(min(len(word), _LONGEST_RUN) + 1), 2):
+        before, name, rest = word[:start], word[start:stop], word[stop:]
+        called = function_named(name, ARITIES) and (rest or after in ("(", "{"))
+        if called or (name == "e" and not rest and after in ("^", "**")):
+            factors = re.fullmatch(rf"({_PARAMETER})?({_PARAMETER})?", before)
+            inside = _beside_x(rest) if rest else []
+            if factors and inside is not None:
+                return [*filter(None, factors.groups()), *inside]
+    return None
+
+
+def parameters(text: str, taken: Collection[str]) -> list[str]:
+    """The names in a model, in the order of their first use. `taken` are the constants and the input's names."""
+    names: list[str] = []
+    for word, after in _words(text):
+        if word not in taken:
+            readings = (_beside_a_function(word, after), _beside_x(word), [word])
+            names += next(reading for reading in readings if reading is not None)
+    names = [name for name in dict.fromkeys(names) if name not in taken and name not in CONSTANTS]
+    # ab^x has two parameters, but Vmax*x/(km+x) doesn't have three.
+    letters = [
+        re.findall(_USUAL_LETTERS, name) if re.fullmatch(f"{_USUAL_LETTERS}+", name) else [name] for name in names
+    ]
+    split = [name for name in dict.fromkeys(itertools.chain(*letters)) if name not in taken]
+    return split if len(split) <= 2 and names != ["km"] else names
+
+
+@cached(lambda names: 100 * len(names))
+def _possible_inputs(text: str, column: str | None) -> list[str]:
+    words = _words(right_side(text, of_logits=True))
+    if any(_beside_x(word) is not None for word, _ in words):
+        return []
+    left = re.match(r"[^=()]*\(\s*(\w+)\s*\)\s*=", text)
+    stems = [re.split(r"\W", plain_name(name))[0].lower() for name in (column or "", left[1] if left else "")]
+    return [word for stem in stems for word, _ in words if word.lower() == stem]
+
+
+def own_input(text: str, column: str | None, named: Collection[str]) -> str | None:
+    """What a model without an x calls its input: its column's name, or the one in a left side such as N(t)."""
+    return next((word for word in _possible_inputs(text, column) if word not in named), None)

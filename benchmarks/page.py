@@ -25,6 +25,7 @@ _WATCH = """async ([type, key]) => {
         if (since) began = 0;
     });
 }"""
+_PASTE = "(box, text) => Object.assign(box, { value: text }).dispatchEvent(new InputEvent('input'))"
 _FRAMES = """() => new Promise((resolve) => {
     const times = [];
     requestAnimationFrame(function count(now) {
@@ -87,13 +88,9 @@ def pasted_tables(browser: Browser, address: str) -> None:
         page = opened(browser, f"{address}?x=1,2,3&y=1,2,4&model={quote(model)}&tab=fit")
         page.click("text=Replace…")
         page.wait_for_timeout(1_000)
+        text = "".join(map("{:.3f}\t{:.2f}\n".format, x, y + noise))
         for event, key, times, act in (
-            (
-                "input",
-                "upload",
-                readings,
-                partial(page.fill, "#pasted", "".join(map("{:.3f}\t{:.2f}\n".format, x, y + noise))),
-            ),
+            ("input", "upload", readings, partial(page.eval_on_selector, "#pasted", _PASTE, text)),
             ("click", "best", fits, partial(page.click, "dialog .primary")),
             ("input", "best", models, partial(page.fill, "#box-model", f"{model}*1.5")),
         ):

@@ -8,7 +8,7 @@ import { effect, set, setEntry, state } from "./store.js";
 /**
  * @typedef {object} Options
  * @property {() => unknown} [subject] what the result is about. When that changes, the result is dropped at once.
- * @property {boolean} [lingers] the result stays through a change of subject, until the next one arrives
+ * @property {boolean} [lingers] the result stays through a change of subject, until the next one arrives. Its `asked.$subject` tells
  * @property {object[]} [stages] options to add to the body, coarse to fine, until a reply is `final`
  * @property {number} [delay] milliseconds in which further changes are gathered before asking
  * @property {number} [patience] milliseconds without a change after which a slow request is overtaken
@@ -54,7 +54,7 @@ export function query(name, route, describe, options = {}) {
         const asked = { ...wish.body, ...stage };
         const reply = await ask(route, asked, controller.signal);
         controller.signal.throwIfAborted();
-        land(flight, { ...reply, asked }, null);
+        land(flight, { ...reply, asked: lingers ? { ...asked, $subject: wish.subject } : asked }, null);
         if (wish !== wanted || ("final" in reply && reply.final)) break;
       }
     } catch (error) {

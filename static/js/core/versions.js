@@ -45,7 +45,7 @@ export async function resolved(spec) {
 }
 
 /** Results for a scene in which this differs would be wrong, and not only late. @param {Scene} scene */
-export const surfaceOf = ({ f, axes, model, loss, data }) => keyOf([f, axes, model, loss, data?.standardize]);
+const surfaceOf = ({ f, axes, model, loss, data }) => keyOf([f, axes, model, loss, data?.standardize]);
 
 /** The runs that were selected in one scene, in the next. @param {Scene} old @param {Scene} scene */
 function carriedRuns(old, scene) {

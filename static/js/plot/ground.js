@@ -3,7 +3,6 @@
 import { edit } from "../core/editing.js";
 import { isSolid, mappedRuns } from "../core/picture.js";
 import { effect, set, setup, state } from "../core/store.js";
-import { surfaceOf } from "../core/versions.js";
 import { sideOf } from "../core/view.js";
 import { byId } from "../views/dom.js";
 
@@ -101,7 +100,7 @@ export function startGround() {
     if (!ground || isSolid() || !element.clientWidth) return;
     const { figure, asked } = ground;
     // The last surface lingers until the new one arrives. Drawing it again in the new view would only delay that.
-    if (figure.layout.scene || surfaceOf(asked) !== surfaceOf(scene)) return;
+    if (figure.layout.scene || asked.$subject !== state.era) return;
     const inputs = [ground, viewport, twin, show.present, scene.view.join()];
     if (inputs.every((input, i) => input === drawn[i])) return;
     drawn = inputs;

@@ -48,6 +48,7 @@ MODELS = [
     ("1/(1+exp(-k*(x-x0)))", lambda x, a, b: special.expit(a * (x - b)), (1990, 2020), (0.4, 2007)),
     ("tanh(w*x+b)", lambda x, a, b: np.tanh(a * x + b), (1990, 2020), (0.2, -401)),
     ("exp(-(x-m)^2/s)", lambda x, a, b: np.exp(-((x - a) ** 2) / b), (500, 510), (507, 0.8)),
+    ("1/(1+((x-c)/g)^2)", lambda x, a, b: 1 / (1 + ((x - a) / b) ** 2), (400, 700), (589, 9)),
     ("a*log(x-b)", lambda x, a, b: a * np.log(x - b), (100, 110), (4, 99.5)),
     ("a*sin(w*x)", lambda x, a, b: a * np.sin(b * x), (0, 10), (3, 7.3)),
     ("sin(w*x+p)", lambda x, a, b: np.sin(b * x + a), (0, 10), (2, 4.1)),
@@ -102,6 +103,30 @@ def test_a_run_that_has_come_far_down_is_on_no_plateau():
     runs = [{"optimizer": "momentum", "params": {"lr": lr}} for lr in (1e-12, 2e-12, 5e-12, 1e-11)]
     scene = Scene(data=rows, model="b1*b2*x/(1+b2*x)", start=(90, 0.00064), runs=runs)
     assert {path.verdict for path in saddlescope.paths(scene)} == {"moving"}
+
+
+@pytest.mark.parametrize("rows", [61, 301, 2_000])
+@pytest.mark.parametrize("centre", [450, 520, 656])
+def test_a_narrow_peak_is_found_with_a_positive_width(centre, rows):
+    x = np.linspace(400, 700, rows)
+    y = np.exp(-((x - centre) ** 2) / 32) + 0.01 * np.random.RandomState(rows).randn(rows)
+    fit = saddlescope.best_fit(Scene(data={"x": x, "y": y}, model="exp(-(x-c)^2/(2g^2))", runs=[]))
+    assert fit.parameters == {"c": pytest.approx(centre, abs=0.3), "g": pytest.approx(4, abs=0.3)}
+
+
+def test_a_crease_that_still_falls_is_no_minimum():
+    rows = {"x": [1, 2, 3, 4, 5, 6], "y": [3.2, 4.9, 6.8, 9.3, 15.2, 22.3]}
+    (point,) = saddlescope.critical_points(Scene(data=rows, model="a*exp(b*x)", loss="mae")).points
+    assert point.place == pytest.approx((2.170, 0.388), abs=1e-3)
+
+
+def test_a_row_without_a_value_is_named():
+    with pytest.raises(InputError, match="row 1, where x is 0"):
+        saddlescope.best_fit(Scene(data={"x": [0, 1, 3], "y": [0, 11, 30]}, model="100/(1+(K/x)^n)"))
+    with pytest.raises(InputError, match="Turn Standardise off"):
+        saddlescope.best_fit(Scene(data=SATURATING | {"standardize": True}, model="a*log(x)+b"))
+    shown = [shown_fit(Scene(data=SATURATING | {"standardize": True}, model=each)) for each in ("a*x/(b+x)", "a*x+b")]
+    assert [each.changed_model for each in shown] == [True, False]
 
 
 def test_rare_events():
@@ -162,6 +187,11 @@ def test_any_model_from_0_to_1_is_a_probability_and_others_are_logits():
         ([1, 2, 3, 4], [0, 0, 1, 1], {"loss": "cross_entropy", "model": "w*x"}, "found"),
         ([1, 2, 3], [2, 4, 7], {"model": "w2*w1*x"}, "many"),
         ([3, 3, 3], [2, 4, 7], {}, "many"),
+        ([1, 2, 3, 4], [1, 2, 3, 4], {"model": "b", "loss": "mae"}, "many"),
+        ([1, 1, 2, 2], [0, 10, 0, 10], {"loss": "mae"}, "many"),
+        ([0, 0, 1, 1], [0, 10, 0, 10], {"loss": "huber"}, "many"),
+        ([1, 2, 3, 4, 5], [-1, -3, -2, -5, -7], {"model": "a^2*x+b^2"}, "found"),
+        ([1, 2, 3, 4], [2, 4, 6, 8], {"model": "a*(1-exp(-b*x))"}, "unreached"),
         ([1, 2, 3, 4], [5, 5, 5, 5], {"model": "a*(1-exp(-b*x))"}, "unreached"),
         ([1, 2, 3, 4], [2, 4, 6, 8], {"model": "Vmax*x/(Km+x)"}, "unreached"),
         (2010 + STEPS, 100 * 0.5**STEPS, {"model": "a*exp(-b*x)"}, "overflow"),
@@ -188,6 +218,14 @@ def test_where_no_fit_is_best_that_is_said(x, y, scene, outcome):
         (r"h_\theta(x) = \theta_0 + \theta_1 x", ("theta_0", "theta_1"), 17),
         (r"$h_{\theta}(x^{(i)}) = \theta_0 + \theta_1x^{(i)}$", ("theta_0", "theta_1"), 17),
         ("E[Y|X] = B0 + B1*X", ("B0", "B1"), 17),
+        (r"\hat{y}=\hat{b}x+\hat{a}", ("a", "b"), 17),
+        ("V_{max}x/(K_m+x)", ("V_max", "K_m"), 5 / 4),
+        ("v (m/s) = a + b*x  # a = offset", ("a", "b"), 17),
+        ("a + b*x = y", ("a", "b"), 17),
+        ("σ(wx+b)", ("w", "b"), special.expit(13)),
+        ("W*X+B", ("W", "B"), 13),
+        ("cost*x+tax", ("cost", "tax"), 13),
+        ("a*x+eps", ("a", "eps"), 13),
         ("y ~ a + bx", ("a", "b"), 17),
         ("y = mx + c", ("c", "m"), 17),
         ("y = ab^x", ("a", "b"), 486),
@@ -214,6 +252,13 @@ def test_models_as_people_write_them(model, axes, value):
         (r"y_i = \beta_0 + \beta_1 x_i + \varepsilon_i", "error term"),
         ("y = a + bx + ε", "error term"),
         ("log(y) = a + b*x", "function of y"),
+        ("lny = a + b*x", "function of y"),
+        ("y - b = a*x", "function of y"),
+        ("e^y = a + b*x", "function of y"),
+        ("y = a + bx + u", "error term"),
+        ("a*z+b where z = x^2", "z = x"),
+        ("y = Pe^{rt}", "has no x"),
+        ("y = 2x + 1", "no parameter"),
         ("1/y = a + b/x", "function of y"),
         ("Vmax*S/(Km+S)", "has no x"),
     ],

@@ -162,6 +162,18 @@ UNNAMED = {"Column 1": [1, 2, 3], "Column 2": [2.1, 3.9, 6.2]}
         "x y\n1,0 2,1\n2,0 3,9\n3,0 6,2",
         "x；y\n1；2.1\n2；3.9\n3；6.2",
         "x，y\n1,2.1\n2，3.9\n3， 6.2",
+        "## x y\n## 1 1 2.1\n## 2 2 3.9\n## 3 3 6.2",
+        "# A tibble: 3 × 2\n      x     y\n  <dbl> <dbl>\n1     1   2.1\n2     2   3.9\n3     3   6.2",
+        "T =\n\n  3×2 table\n\n    x    y\n    _    ___\n\n    1    2.1\n    2    3.9\n    3    6.2",
+        "    +-------+\n    | x   y |\n    |-------|\n 1. | 1 2.1 |\n 2. | 2 3.9 |\n 3. | 3 6.2 |\n    +-------+",
+        "shape: (3, 2)\n┌─┬─┐\n│ x ┆ y │\n│ -- ┆ -- │\n│ i64 ┆ f64 │\n╞══╪══╡\n│ 1 ┆ 2.1 │\n│ 2 ┆ 3.9 │\n│ 3 ┆ 6.2 │",
+        "              x    y\nMazda RX4 Wag 1  2.1\nDatsun 710    2  3.9\nValiant       3  6.2",
+        "> x\n[1] 1 2 3\n> y\n[1] 2.1 3.9\n[3] 6.2",
+        "x = 1, 2,3\ny = 2.1,3.9, 6.2",
+        "x,y\n1 s,2.1 m\n2 s,3.9 m\n3 s,6.2 m",
+        "x,y\n1月,21×10^-1\n2月,3.9×10⁰\n3月,0.62 x 10^1",
+        "x,y\n1,2.1\n2,3.9\n3,6.2\n\nu,v\n7,8\n9,9",
+        "x,y\r\n1,2.1\r\n2,3.9\r\n3,6.2\r\n\x1a",
         "x\ty\n1 2.1\n2\t3.9\n3  \t6.2",
     ],
 )
@@ -200,6 +212,12 @@ def test_pairs_without_names_are_two_columns(text):
         (",10,50\nA,1,2.1\nB,2,3.9\nC,3,6.2", ["10", "50"]),
         ("years of work   pay\n1   2.1\n2   3.9\n3   6.2", ["years of work", "pay"]),
         ("time (s) speed (m/s)\n1 2.1\n2 3.9\n3 6.2", ["time (s)", "speed (m/s)"]),
+        (
+            "   sepal length (cm)  sepal width\n0   1   2.1\n1   2   3.9\n2   3   6.2",
+            ["sepal length (cm)", "sepal width"],
+        ),
+        ("Hours studied 1 2 3\nExam score 2.1 3.9 6.2", ["Hours studied", "Exam score"]),
+        ('[{"min t": 1, "max t": 2.1}, {"min t": 2, "max t": 3.9}, {"min t": 3, "max t": 6.2}]', ["min t", "max t"]),
         ("years of work pay\n1 2.1\n2 3.9\n3 6.2", ["Column 1", "Column 2"]),
     ],
 )
@@ -207,7 +225,35 @@ def test_a_header_is_told_by_the_rows_under_it(text, names):
     assert series(text) == dict(zip(names, XY.values(), strict=True))
 
 
+def test_brackets_in_cells_are_losses_and_not_pairs():
+    assert series("Quarter\tLoss\nQ1\t(1,100.50)\nQ2\t(2,300.25)") == {"Loss": [-1100.5, -2300.25]}
+    assert series("a;b\n(1,5);(2,5)\n(3,5);(4,5)") == {"a": [-1.5, -3.5], "b": [-2.5, -4.5]}
+
+
+def test_an_empty_first_cell_between_bars_moves_nothing():
+    assert series("a|b|c\n|2|3\n4|5|6\n7|8|10")["b"] == [2, 5, 8]
+
+
+def test_dates_are_days_where_a_fit_needs_them():
+    text = "price,day,n\n5,2024-02-28,1\n6,2024/3/1,1\n9,2024-03-01 18:00,2"
+    assert list(series(text)) == ["price", "n"] and series(text, numbers=[2])["day"] == [0, 2, 2.75]
+    table = read_table(text.encode(), labels=[3])
+    assert [table.columns[i].name for i in (table.x, table.y)] == ["day", "price"]
+
+
+def test_a_long_file_is_forgiven_what_a_short_one_is():
+    for count in (10, 1_500):
+        text = "x,y,note\n" + '1,2,"a, b"\n' * count + '3,4,5" pipe\n5,6,,,\n7,8,a,see above\n' + "1,2,\n" * 30
+        assert series(text)["x"][count : count + 3] == [3, 5, 7]
+
+
+def test_a_label_that_looks_like_a_number_leaves_a_workbook_readable():
+    assert series(workbook([["lot", "x"], ["A", 1.5], ["1,200", 2], ["B", 3], ["C", 4]]))["x"] == [1.5, 2, 3, 4]
+
+
 def test_years_that_are_data_stay_data():
+    assert series("Alice,1950\nBob,850\nCy,3100")["Column 2"] == [1950, 850, 3100]
+    assert series("2018 2019 2020 2021\n12 19 29 37")["Column 2"] == [12, 19, 29, 37]
     assert series("Ada,1990,1995\nBo,1984,2001\nCy,2002,2004")["Column 2"] == [1990, 1984, 2002]
     assert series("2000,5\n2001,6\n2002,8")["Column 1"] == [2000, 2001, 2002]
     assert series("Year,2019,2020,2021\nSales,5,6,8") == {"Year": [2019, 2020, 2021], "Sales": [5, 6, 8]}
@@ -241,6 +287,11 @@ def test_a_summary_is_told_by_its_arithmetic(rest):
         (PEOPLE + "戊,171,66", 5),
         (PEOPLE + "戊,180,80", 5),
         ("1,1\n2,2\n3,3", 3),
+        ("0,0\n25,125\n50,250\n75,375", 4),
+        ("100,150\n200,250\n300,400", 3),
+        ("h,w,age\n170,60,30\n180,80,41\n160,55,25\n175,70,33\n171,NA,NA", 5),
+        ("a,x,y\nA,1,20\nB,2,31\nN Total,3,51\nC,4,10\nD,5,15\nS Total,9,25\nGrand Total,12,76", 4),
+        ("a,x,y\nShell,1,20\nBP,2,31\nTotal Energies,4,9", 3),
         ("1,2\n2,4\n3,6\n6,12", 4),
         ("1.25,2.5\n3.75,7.5\n2.5,5.0", 3),
         ("grade,x,y\ngood,1,5\naverage,2,9\npoor,7,1\naverage,4,4", 4),
@@ -288,13 +339,18 @@ def test_the_reading_is_shown_and_can_be_corrected():
     [
         ("x = [1, 2, 3]\ny = [4, 5]", "x: 3, y: 2"),
         ("x = np.array([1, 2, 3]) * 10\ny = [4, 5, 6]", "“x” is computed"),
+        ("x = [1, 2, 3]\ny = np.log([4, 5, 6])", "“y” is computed"),
+        ("x = 1:3;\ny = [4 5 6];", "“x” is computed"),
+        ("x = np.arange(1, 4)\ny = [4, 5, 6]", "“x” is computed"),
+        ("A =\n\n   1.0e+03 *\n\n    0.0010    1.2000\n    0.0020    2.5000", "format long g"),
+        ('x,y,z\n1,2,"a\n3,4,b\n5,6,c', "quotation mark"),
         ("(1, 2), (3, 4, 5)", "differ in length"),
         ("x,y\n1,2,5\n2,3,5", "Line 2"),
         ("1,2\n3,1,500\n4,5\n6,7", "Line 2"),
         ("x,y\n" + "1,2\n" * 3_000 + "3,1,500\n" + "4,5\n" * 100, "Line 3,002"),
         ("x;y\n" + "1;2,5\n" * 3_000 + "3;2.5\n", "mixes"),
     ],
-    ids=range(7),
+    ids=lambda value: value[:20],
 )
 def test_what_would_be_misread_is_refused(text, words):
     with pytest.raises(InputError, match=words):

@@ -199,7 +199,7 @@ declare namespace Api {
   interface Heading {
     number: number;
     name: string;
-    role: "numbers" | "classes" | "labels";
+    role: "numbers" | "classes" | "days" | "labels";
     has_values: boolean;
     one: string | null;
   }
@@ -243,7 +243,7 @@ declare namespace Api {
   }
   interface Line {
     number: number;
-    role: "data" | "header" | "title" | "total" | "no_number" | "uneven" | "dropped";
+    role: "data" | "header" | "title" | "total" | "no_number" | "uneven" | "other_table" | "dropped";
     cells: Array<string>;
   }
   interface Lines {
@@ -472,6 +472,7 @@ declare namespace Api {
   interface ShownFit {
     fit: BestFit;
     only_minimum: boolean;
+    changed_model: boolean;
     names: Array<string>;
     equations: Array<string>;
     digits: number;

@@ -69,6 +69,13 @@ def test_a_new_table_keeps_the_loss_and_standardise_or_says_so(visit):
     expect(page.locator(".notice")).to_contain_text("The loss is now the MSE")
 
 
+def test_the_loss_of_dates_is_not_rounded_away(visit):
+    page = visit("?x=20240101,20240102,20240103,20240105&y=5,7,8,12&tab=fit")
+    expect(page.locator("#best")).to_contain_text("Loss 0.071429")
+    page.click("#tab-points")
+    expect(page.locator("#lowest")).to_contain_text("0.071429")
+
+
 def test_a_typed_model_is_framed(visit):
     page = visit("?x=0.05,0.1,0.2,0.4,0.8,1.6,3.2&y=21,37,61,88,117,136,151&tab=fit")
     page.fill("#box-model", "Vmax*x/(Km+x)")

@@ -13,6 +13,7 @@ from saddlescope.errors import InputError
 from saddlescope.formula.derivatives import differentiate
 from saddlescope.formula.graph import Node, where
 from saddlescope.formula.rows import INPUT, TARGET
+from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
 from saddlescope.surfaces.losses import Model
@@ -21,8 +22,8 @@ from saddlescope.surfaces.surface import Point
 
 SEEDS = 5
 HELD_OUT = 0.2
-_TIMED_ROWS = 1_000_000
-"""A timing covers so many, so that the cost of the call itself is lost in it."""
+_TIMED_WORK, _TIMED_STEPS = 3e7, 50_000
+"""A timing is long enough for the cost of the call itself to be lost in it."""
 PARALLEL_ROWS = 1_024
 """In the model of parallel hardware, an update of up to this many rows costs what one of a single row does."""
 
@@ -86,15 +87,19 @@ def _end(runner: RuleRunner) -> Point:
 
 
 def _seconds_per_update(runner: RuleRunner, size: int) -> float:
-    """Of the arithmetic alone. Shuffling would charge the smaller batches for what the whole one is spared."""
-    runner = replace(runner, shuffle=False, steps=max(runner.updates_per_epoch, _TIMED_ROWS // max(size, 32)))
+    """Of the arithmetic alone, on a table of that size. Fetching rows would charge every batch but the whole one."""
+    rows, rate = runner.surface.rows, with_role(hyperparameters_of(runner.rule), "rate")
+    assert rows
+    still = {**runner.params, rate: 0.0} if rate else runner.params  # so that it can't diverge
+    timed = replace(runner, surface=replace(runner.surface, rows=Rows.of(rows.x[:size], rows.y[:size])), batch=None)
+    timed = replace(timed, params=still, steps=int(np.clip(_TIMED_WORK / timed.step_cost, 2, _TIMED_STEPS)))
     times = []
     for _ in range(3):
         began = time.perf_counter()
-        if math.isnan(_end(runner)[0]):
+        if math.isnan(_end(timed)[0]):
             return math.nan
         times.append(time.perf_counter() - began)
-    return min(times) / runner.steps
+    return min(times) / (timed.steps + 1)
 
 
 def compare_sizes(runner: RuleRunner, rows: Rows, model: Model, epochs: int | None) -> Comparison:
@@ -122,8 +127,8 @@ def compare_sizes(runner: RuleRunner, rows: Rows, model: Model, epochs: int | No
         variance = (
             per_row(surface, row_gradients(surface, model.row_loss), runner.start, rows.x, rows.y).var(axis=1).sum()
         )
-    # A clock only ever errs upwards, and fewer rows are never more work. So a larger batch's time bounds a smaller's.
-    measured = np.array(list(map(_seconds_per_update, runners, sizes)))
+    # Fewer rows are never more work, since they can be padded. So a larger batch's time bounds a smaller one's.
+    measured = np.array([_seconds_per_update(trained, size) for size in sizes])
     seconds = np.where(np.isnan(measured), np.nan, np.fmin.accumulate(measured[::-1])[::-1]).tolist()
     results = []
     for size, update, (losses, *accuracies) in zip(sizes, seconds, scores, strict=True):

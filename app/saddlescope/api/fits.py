@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from saddlescope import limits
 from saddlescope.api.operations import operation
 from saddlescope.arrays import Finite, FiniteFloats, Floats, rounded
 from saddlescope.errors import InputError
@@ -37,6 +38,8 @@ class ShownFit:
     fit: BestFit
     only_minimum: bool
     """Whether the model is linear, so that no better fit can have been missed."""
+    changed_model: bool
+    """Whether standardising has made it a model with another best curve."""
     names: tuple[str, str]
     equations: list[str]
     """MathML. With standardised x: the fit in z, what z is, and the fit in x."""
@@ -53,17 +56,24 @@ def data_of(scene: Scene) -> Data:
     return scene.data
 
 
-def _found(surface: FormulaSurface) -> best.BestFit:
-    if (fit := best.best_fit(surface)) is None:
+def _found(surface: FormulaSurface, *, standardized: bool = False) -> best.BestFit:
+    limits.check_work(best.fitting_work(surface))
+    if fit := best.best_fit(surface):
+        return fit
+    problem = Problem.of(surface)
+    places = np.resize([0.7, 1.3, -0.7, -1.3, 1e3, -1e3, 1e-3, 0.7], (4, surface.dimension))
+    undefined = np.isnan(problem.outputs(places)).all(axis=0)
+    if not undefined.any():
         raise InputError("no_fit", field="model")
-    return fit
+    row, code = int(np.argmax(undefined)), "no_fit_standardized" if standardized else "no_fit_at_row"
+    raise InputError(code, field="model", row=row + 1, x=float(problem.x[row]))
 
 
 @operation("best-fit")
 def best_fit(scene: Scene) -> BestFit:
     """The parameters with the lowest loss on the data, wherever the view is."""
-    data_of(scene)
-    fit = _found(scene.surface)
+    standardized = data_of(scene).standardize
+    fit = _found(scene.surface, standardized=standardized)
     return BestFit(dict(zip(scene.axes, fit.place.tolist(), strict=True)), fit.loss, fit.outcome, fit.condition)
 
 
@@ -96,10 +106,13 @@ def _standardizing(data: Data, surface: FormulaSurface) -> Node:
     return with_values((named("x") - named("mean")) / named("deviation"), values)
 
 
+def _is_found(surface: FormulaSurface) -> bool:
+    return (fit := best.best_fit(surface)) is not None and fit.outcome == "found"
+
+
 def same_curves(first: FormulaSurface, second: FormulaSurface) -> bool:
     """Whether the best fits to two versions of the same rows predict alike."""
-    fits = [best.best_fit(surface) for surface in (first, second)]
-    if not all(fit and fit.outcome == "found" for fit in fits):
+    if not (_is_found(first) and _is_found(second)):
         return False
     a, b = (Problem.of(each).strided(64).predictions(_found(each).place[None]) for each in (first, second))
     return bool(abs(a - b).max() <= 1e-5 * np.ptp(a))
@@ -125,12 +138,14 @@ def _equations(scene: Scene, data: Data) -> list[str]:
 @operation("shown/fit")
 def shown_fit(scene: Scene) -> ShownFit:
     """The best fit for the Fit tab."""
-    data, surface = data_of(scene), scene.surface
+    data, surface, fit = data_of(scene), scene.surface, best_fit(scene)
+    raw = replace(surface, rows=data.raw)
     place, shares = _found(surface).place, np.linspace(-_CURVE_MARGIN, 1 + _CURVE_MARGIN, _CURVE_POINTS)
     x, inputs = (rows.x.min() + (np.ptp(rows.x) or 1.0) * shares for rows in (data.raw, data.table))
     return ShownFit(
-        fit=best_fit(scene),
+        fit=fit,
         only_minimum=surface.convex,
+        changed_model=data.standardize and _is_found(raw) and not same_curves(surface, raw),
         names=_column_names(data),
         equations=_equations(scene, data),
         digits=digits_for(surface, place, fewest=3),

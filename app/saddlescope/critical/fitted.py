@@ -9,8 +9,18 @@ from saddlescope.critical.isolated import point_at
 from saddlescope.critical.proof import certify
 from saddlescope.critical.results import CriticalPoint, point_from
 from saddlescope.fitting.best import best_fit
+from saddlescope.fitting.descent import descend
 from saddlescope.fitting.frame import fitted_view
+from saddlescope.fitting.problem import Problem
+from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.surface import sides
+
+
+def is_passed_by_descent(surface: FormulaSurface, point: CriticalPoint) -> bool:
+    """Along a row's crease, the way down can be too narrow for a ring of slopes to show."""
+    problem, place = Problem.of(surface), np.array([point.place])
+    with np.errstate(all="ignore"):
+        return bool(descend(problem, place, steps=4)[1][0] < problem.losses(place)[0] * (1 - 1e-7))
 
 
 def fitted_point(bounds: Bounds) -> CriticalPoint | None:

@@ -12,7 +12,7 @@ from saddlescope.critical import leftovers
 from saddlescope.critical.area import Area
 from saddlescope.critical.bounds import UNDERFLOW
 from saddlescope.critical.curves import trace
-from saddlescope.critical.fitted import fitted_point
+from saddlescope.critical.fitted import fitted_point, is_passed_by_descent
 from saddlescope.critical.isolated import SPECK, point_at
 from saddlescope.critical.lowest import find_lowest
 from saddlescope.critical.plane import SEARCH_REACH, Survey, survey, with_exact
@@ -74,7 +74,12 @@ def _of_convex_fit(area: Area) -> Found | None:
 
 def _with_best_fit(area: Area, found: Found) -> Found:
     """It takes the place of the search's own point there, since its eigenvalues have more digits."""
-    if not area.surface.rows or (point := fitted_point(area.bounds)) is None:
+    if not area.surface.rows:
+        return found
+    guessed = [point for point in found.points if point.kind == "minimum" and point.test != "hessian"]
+    false = [point for point in guessed if is_passed_by_descent(area.surface, point)]
+    found = found._replace(points=[point for point in found.points if point not in false])
+    if (point := fitted_point(area.bounds)) is None:
         return found
     places = places_of(found.points, area.surface.dimension)
     same = (abs(places - point.place) <= 1e-7 * np.abs(point.place) + 1e-9 * area.scale).all(axis=1)

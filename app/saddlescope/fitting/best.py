@@ -1,6 +1,7 @@
 """The best fit, and whether there is just one."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -82,14 +83,54 @@ def _explored(problem: Problem) -> tuple[Floats, Floats] | None:
     if not np.isfinite(losses).any():
         return None
     tied = losses <= losses.min() * (1 + _TIE) + 1e-25 * np.vecdot(some.y, some.y)
-    return _plainest(ends[tied]), np.vstack([tried, places, ends])
+    return _plain_twin(problem.thinned(SCAN_ROWS), _plainest(ends[tied])), np.vstack([tried, places, ends])
 
 
 def _is_saturated(problem: Problem, place: Floats) -> bool:
-    """Whether a parameter has grown until only rounding stops the loss from falling."""
-    outputs = problem.thinned(SCAN_ROWS).outputs(np.vstack([place, place * (1 + np.eye(len(place)))]))
-    unseen = abs(outputs[1:] - outputs[0]).max(axis=1) < 1e-13 * abs(outputs[0]).max()
-    return bool((unseen & (place != 0)).any())
+    """Whether parameters have grown until only rounding stops the loss from falling: one alone, or two together."""
+    problem = problem.thinned(SCAN_ROWS)
+    doubled, outputs = place * (1 + np.eye(len(place))), problem.outputs(place[None])
+
+    def changes(places: Floats) -> Floats:
+        return np.asarray(abs(problem.outputs(places) - outputs).max(axis=1) / abs(outputs).max())
+
+    if (changes(doubled)[place != 0] < 1e-13).any():
+        return True
+    if problem.model.is_linear or len(place) == 1 or (axis := problem.linear_axis) is None or not place.all():
+        return False
+    parallel = orthonormal(problem.at(problem.slopes, place[None])).sine[0] < 1e-5
+    return bool(parallel and changes(problem.projected(doubled[[1 - axis]], outputs))[0] < 1e-4)
+
+
+def _plain_twin(problem: Problem, place: Floats) -> Floats:
+    """The same curve with a positive width, or with a phase near 0."""
+    signs = np.array(list(product((1, -1), repeat=len(place))))
+    turns = np.eye(len(place)) * 2 * np.pi * np.round(place / (2 * np.pi))
+    twins = np.vstack([place * signs, place - turns])
+    outputs = problem.outputs(twins)
+    same = abs(outputs - outputs[0]).max(axis=1) <= 1e-12 * abs(outputs[0]).max()
+    return min(twins[same], key=lambda twin: (round(abs(twin).sum(), 6), (twin < 0).sum()), default=place)
+
+
+def _is_level(problem: Problem, place: Floats) -> bool:
+    """Whether absolute errors stay the same along an axis, or along a way that keeps one of the best rows fitted."""
+    outputs, *slopes = problem.at([problem.model.output, *problem.slopes], place[None])
+    errors, rows = abs(outputs[0] - problem.y), np.concatenate(slopes).T
+    ways = np.eye(len(place))
+    if len(place) == 2:
+        ways = np.vstack([ways, rows[np.argsort(errors)[:3], ::-1] * [1, -1]])
+    moves = 1e-3 * errors.mean() * ways / np.sqrt(np.mean((ways @ rows.T) ** 2, axis=1, keepdims=True))
+    here, *around = problem.losses(place + np.vstack([0 * place, moves, -moves]))
+    return bool(here > 1e-9 * abs(problem.y).max() and min(around) <= here * (1 + 1e-13))
+
+
+def _where_slopes_vanish(problem: Problem, place: Floats) -> tuple[Floats, Floats] | None:
+    """A minimum that the rows can't see, as that of a^2*x at a = 0."""
+    end = problem.surface.newton(place, 30)
+    point, values = np.where(abs(end.point[0]) < 1e-12, 0.0, end.point[0]), end.eigenvalues[0]
+    lower = end.loss[0] <= problem.loss_factor * problem.losses(place[None])[0] * (1 + _TIE)
+    is_minimum = lower and end.step[0] < 1e-12 and values[0] > 1e-8 * values[-1]
+    return (point, values / problem.loss_factor) if is_minimum and not point.all() else None
 
 
 def _polished(problem: Problem, place: Floats) -> tuple[Floats, Floats] | None:
@@ -136,11 +177,15 @@ def _fit(problem: Problem) -> tuple[Floats, Outcome, Floats | None] | None:
     if _is_degenerate(problem.thinned(_DESCENT_ROWS), place):
         return _nearly_as_good(sample, place, tried), "many", None
     if problem.model.loss != "mae" and (polished := _polished(problem, place)):
-        return polished[0], "found", polished[1]
+        level = problem.model.loss == "huber" and _is_level(problem, polished[0])
+        return (polished[0], "many", None) if level else (polished[0], "found", polished[1])
     if abs(place).max() > _OVERFLOWING or 0 < abs(place).min() < 1 / _OVERFLOWING:
         return place, "overflow", None
     if problem.is_creased or problem.model.is_linear:
-        return sample.with_zeros(_on_a_crease(problem, place)), "found", None
+        place = sample.with_zeros(_on_a_crease(problem, place))
+        return place, "many" if problem.is_creased and _is_level(problem, place) else "found", None
+    if hidden := _where_slopes_vanish(problem, place):
+        return hidden[0], "found", hidden[1]
     outputs = problem.outputs(place[None])[0]
     parted = problem.model.loss == "cross_entropy" and ((outputs > 0) == problem.y).all()
     return (
@@ -150,14 +195,20 @@ def _fit(problem: Problem) -> tuple[Floats, Outcome, Floats | None] | None:
     )
 
 
+def fitting_work(surface: FormulaSurface) -> float:
+    return NUMPY_OPERATOR * surface.cost * _PASSES
+
+
 @cached(lambda _: 0)
 def best_fit(surface: FormulaSurface) -> BestFit | None:
     """For a linear model it is the only minimum. For any other it is the lowest that a search of all scales found.
 
-    None if the loss has no value at any place that was tried.
+    None if the loss has no value at any place that was tried, or if the search would be past the work budget.
     """
     problem = Problem.of(surface)
-    limits.check_work(NUMPY_OPERATOR * surface.cost * _PASSES)
+    if fitting_work(surface) > limits.budget.work:
+        return None
+    limits.check_work(fitting_work(surface))
     with np.errstate(all="ignore"):
         if (found := _fit(problem)) is None:
             return None

@@ -77,7 +77,8 @@ class Problem:
         if len(self.x) <= count:
             return self
         rows = np.random.RandomState(0).randint(len(self.x), size=count)
-        rows[:4] = self.x.argmin(), self.x.argmax(), self.y.argmin(), self.y.argmax()
+        rows[:2] = self.x.argmin(), self.x.argmax()
+        rows[2:10] = np.argpartition(self.y, (4, -4))[np.arange(-4, 4)]  # a narrow peak has few rows
         return replace(self, x=self.x[rows], y=self.y[rows])
 
     def strided(self, count: int) -> "Problem":
@@ -134,7 +135,8 @@ class Problem:
         return [np.broadcast_to(each, (len(places), len(x))) for each in values]
 
     def outputs(self, places: Floats) -> Floats:
-        return self.at([self.model.output], places)[0]
+        """NaN outside the model's domain."""
+        return self.at([self.model.checked_output], places)[0]
 
     def predictions(self, places: Floats) -> Floats:
         return self.at([self.model.prediction], places)[0]

@@ -30,6 +30,17 @@ def _places_on_x(problem: Problem, count: int) -> Floats:
     return np.concatenate([np.quantile(problem.x, (np.arange(count) + 0.5) / count), low - beyond, high + beyond])
 
 
+def _centres(problem: Problem) -> Floats:
+    extremes = problem.x[[problem.y.argmin(), problem.y.argmax()]]
+    return np.union1d(np.quantile(problem.x, np.linspace(0, 1, 15)), extremes)
+
+
+def _widths(problem: Problem) -> Floats:
+    """As a deviation, a variance, a rate or a precision."""
+    widths = (np.ptp(problem.x) or 1.0) * np.geomspace(1e-3, 0.3, 8)
+    return np.concatenate([widths**power for power in (1, 2, -1, -2)])
+
+
 def _values(problem: Problem, axis: int, density: int) -> Floats:
     """To try along one axis, ascending."""
     if any(problem.position[axis] in walk([rate]) for rate in problem.frequencies):
@@ -67,7 +78,10 @@ def _along_one_axis(problem: Problem, axis: int, most: float) -> tuple[Floats, F
 
 
 def _over_both_axes(problem: Problem, most: float) -> tuple[Floats, Floats]:
-    """With years as x, w*x + b is only moderate where b is near -w*x. So such pairs are tried too."""
+    """With years as x, w*x + b is only moderate where b is near -w*x. A narrow bump only shows from close by.
+
+    So beside a coarse grid, such pairs are tried too.
+    """
     firsts, seconds = (_values(problem, axis, _COARSE) for axis in (0, 1))
     crowding = len(firsts) * len(seconds) / most
     uneven = max(len(firsts), len(seconds)) > 10 * min(len(firsts), len(seconds))  # a frequency beside a phase
@@ -81,7 +95,8 @@ def _over_both_axes(problem: Problem, most: float) -> tuple[Floats, Floats]:
     slopes = _thinned(_scales(problem, _COARSE), most / 50)
     shifts = -slopes[:, None] * np.quantile(problem.x, np.linspace(0, 1, 9))
     pairs = np.stack(np.broadcast_arrays(slopes[:, None], shifts), axis=-1)
-    tables = [grid, pairs, pairs[..., ::-1]]
+    bumps = np.stack(np.meshgrid(_thinned(_centres(problem), most / 80), _widths(problem), indexing="ij"), axis=-1)
+    tables = [grid, pairs, pairs[..., ::-1], bumps, bumps[..., ::-1]]
     losses = [problem.losses(table.reshape(-1, 2)).reshape(table.shape[:2]) for table in tables]
     found = []
     for table, own in zip([*tables, grid.swapaxes(0, 1)], [*losses, losses[0].T], strict=True):

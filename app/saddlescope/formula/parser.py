@@ -22,6 +22,7 @@ ALIASES = {
     "arctan": "atan", "fabs": "abs", "absolute": "abs", "sgn": "sign", "minimum": "min", "maximum": "max",
     "power": "pow", "if": "where", "arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh", "arctan2": "atan2",
     "nthroot": "root", "clamp": "clip", "expit": "sigmoid", "cosec": "csc", "log_e": "log", "ifelse": "where",
+    "logistic": "sigmoid", "plogis": "sigmoid",
 }  # fmt: skip
 ARITIES = {name: op.arity for name, op in FUNCTIONS.items()} | {name: arity for name, (arity, _) in DEFINED.items()}
 ARITIES_WITH_JUMPS = ARITIES | {name: op.arity for name, op in JUMPS.items()}

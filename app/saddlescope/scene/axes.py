@@ -31,6 +31,8 @@ def default_axes(formula: Formula, taken: Collection[str], dimension: int | None
         axes = axes if dimension != 1 else sorted(axes, key=lambda name: name not in free)
     elif of_data and any(re.fullmatch("[A-Z]_?[a-z]+", name) for name in free):  # as Vmax and Km
         axes = sorted(free, key=formula.names.__getitem__)[:2]
+    elif of_data and sorted(free) == ["B", "W"]:
+        axes = ["W", "B"]
     else:
         axes = _likeliest(free)
     spare = [name for name in (*_likeliest(free), *("bwuv" if of_data or "w" in axes else "yxuv")) if name not in taken]

@@ -17,35 +17,62 @@ _LEFT = re.compile(
 _CODE = re.compile(
     r"\s*(?:def|function|lambda|const|let|var)\b|.*[<>]$|\s*\w+\s*=\s*(?:lambda\b|@|function\b|\(.*\)\s*=>)"
 )
-_FUNCTION_OF_Y = re.compile(
-    r"(?<![a-z])(?:ln|log\w*|lg|sqrt|exp|frac)(?![a-z])|[/√²]|\^\s*\{?[-\d]|\s[-+*]\s", re.IGNORECASE
+_LATEX = (
+    r"\\(?:displaystyle|left|right|(?:wide)?hat|bar|math[a-z]+|text[a-z]*|operatorname|[,;! \[(])|\^(?=\{?\(i\))|[${}]"
 )
+_PLAIN_LEFT = re.compile(r"\s*\\?[^\W\d][\w\\ .]*(?:\(.*\)|\[.*\])?\s*")
+_FUNCTION_OF_Y = re.compile(r"\s*\\?(?:ln|log|lg|sqrt|exp|frac)(?:_?\d+)?(?:[yY]?\b|it\b)|.*[²³]\s*$", re.IGNORECASE)
+_REMARK = re.compile(r"[#%,]|//|\b(?:where|with|for)\b|其中")
+_ACCENT = re.compile(r"\\(?:wide)?hat\s*\{\s*(\\?\w+)\s*\}|\\hat(?![a-z])|\u0302")
+_SIGMA = re.compile(r"^([\s{]*)(?:σ|\\?sigma)(?=\s*(?:\\left)?\()")
 _LOG_ODDS = re.compile(r"logit|odds|1\s*-\s*\\?(?:p|pi|π|y)\b", re.IGNORECASE)
 _ROW_INDEX = re.compile(r"(?<=[xX])(?:_\{?i\}?(?!\w)|ᵢ|\^\{?\(i\)\}?|\[i\])")
-_ERROR_TERM = re.compile(r"\+\s*(?P<term>(?:e|\\?(?:var)?epsilon|eps|[εϵ]|error|noise)(?:_\{?i\}?|ᵢ|i)?)[\s.;$]*$")
+_ERROR_TERM = re.compile(r"\+\s*(?P<term>(?:e|\\?(?:var)?epsilon|eps|[εϵ]|error|noise|u)(?:_\{?i\}?|ᵢ|i)?)[\s.;$]*$")
 _PARAMETER = rf"(?:{'|'.join(sorted(GREEK, key=len, reverse=True))}|[A-Za-z])(?:_?\d+)?"
 _WORD_ENDINGS = ("max", "flux", "index", "mix", "prefix")
-_LONGEST_RUN = 16
+_LONGEST_RUN, _LONGEST_LEFT = 16, 80
 _USUAL_LETTERS = r"(?:[abckmw]\d?)"
 
 
-@cached(len)
-def right_side(text: str, *, of_logits: bool) -> str:
-    """The text with its left side and the index of x overwritten by spaces, so that positions hold."""
-    text = _ROW_INDEX.sub(lambda match: " " * len(match[0]), "".join(c if c == "ᵢ" else plain(c) for c in text))
+def _left_side(text: str, *, of_logits: bool) -> int:
+    """Where the left side ends, or 0 if the text has none."""
     match = _LEFT.match(text)
     if not match or _CODE.match(text) or _CODE.match(match["left"]):
-        return text
-    left = match["left"]
-    if _FUNCTION_OF_Y.search(left) and not (of_logits and _LOG_ODDS.search(left)):
-        raise InputError("left_side", position=len(left) - len(left.lstrip()), found=left.strip()[:40])
-    opening = "{" if left.count("{") > left.count("}") else ""
-    return opening.ljust(match.end()) + text[match.end() :]
+        return 0
+    left = re.sub(_LATEX, "", match["left"])[:_LONGEST_LEFT]
+    if (
+        _PLAIN_LEFT.fullmatch(left)
+        and not _REMARK.search(re.sub(r"\(.*\)", "", left))
+        and not _FUNCTION_OF_Y.match(left)
+    ):
+        return match.end()
+    if of_logits and _LOG_ODDS.search(left):
+        return match.end()
+    if _REMARK.search(left) or (re.fullmatch(r"\s*\w+(\([\w\s,]*\))?[\s.;]*", text[match.end() :]) and "x" in left):
+        return 0  # as in `a*x + b # a = 2` and `a*x + b = y`, which the reader of formulas knows
+    raise InputError("left_side", position=len(text) - len(text.lstrip()), found=match["left"].strip()[:40])
 
 
-def refuse_error_term(text: str, named: Collection[str]) -> None:
-    """In `y = b0 + b1*x + e` the last term is the noise, and no number. `named` are the axes and constants."""
-    if (match := _ERROR_TERM.search(text)) and plain_name(match["term"].lstrip("\\")) not in named:
+@cached(len)
+def right_side(text: str, *, of_logits: bool, has_sigma: bool = False) -> str:
+    """The text with its left side, hats and the index of x overwritten by spaces, so that positions hold.
+
+    A σ that the rest is put into is the sigmoid, unless the scene `has_sigma` as a name.
+    """
+    text = _ROW_INDEX.sub(lambda match: " " * len(match[0]), "".join(c if c == "ᵢ" else plain(c) for c in text))
+    text = _ACCENT.sub(lambda match: f"{match[1] or ''} ".rjust(len(match[0])), text.replace("â", "a"))
+    end = _left_side(text, of_logits=of_logits)
+    opening = "{" if text[:end].count("{") > text[:end].count("}") else ""
+    text = opening.ljust(end) + text[end:]
+    return text if has_sigma else _SIGMA.sub(r"\1sigmoid", text)
+
+
+def refuse_error_term(text: str, taken: Collection[str], axes: Collection[str]) -> None:
+    """In `y = b0 + b1*x + e` the last term is the noise: no number, and no third parameter."""
+    match = _ERROR_TERM.search(text)
+    if not match or plain_name(match["term"].lstrip("\\")) in (*taken, *axes):
+        return
+    if match["term"] == "e" or len(parameters(text, taken)) > 2:
         raise InputError("error_term", position=match.start("term"), found=match["term"])
 
 
@@ -90,9 +117,12 @@ def _beside_a_function(word: str, after: str) -> list[str] | None:
 def parameters(text: str, taken: Collection[str]) -> list[str]:
     """The names in a model, in the order of their first use. `taken` are the constants and the input's names."""
     names: list[str] = []
-    for word, after in _words(text):
+    words = _words(text)
+    has_bare_x = any(word in ("x", "X") for word, _ in words)
+    for word, after in words:
         if word not in taken:
-            readings = (_beside_a_function(word, after), _beside_x(word), [word])
+            is_a_name = has_bare_x and re.fullmatch("[a-z]{2}x", word) and not re.fullmatch(f"{_USUAL_LETTERS}+x", word)
+            readings = (_beside_a_function(word, after), None if is_a_name else _beside_x(word), [word])
             names += next(reading for reading in readings if reading is not None)
     names = [name for name in dict.fromkeys(names) if name not in taken and name not in CONSTANTS]
     # ab^x has two parameters, but Vmax*x/(km+x) doesn't have three.
@@ -116,3 +146,11 @@ def _possible_inputs(text: str, column: str | None) -> list[str]:
 def own_input(text: str, column: str | None, named: Collection[str]) -> str | None:
     """What a model without an x calls its input: its column's name, or the one in a left side such as N(t)."""
     return next((word for word in _possible_inputs(text, column) if word not in named), None)
+
+
+def refuse_incomplete(parameters: list[str], *, has_input: bool) -> None:
+    """A model without x may only be one constant, whose fit is a mean or a median."""
+    if not parameters:
+        raise InputError("model_without_parameter")
+    if not has_input and (len(parameters) > 1 or re.fullmatch("[A-Z]{2}", parameters[0])):
+        raise InputError("model_without_x", names=", ".join(parameters)[:60])

@@ -50,7 +50,10 @@ class Source:
     @property
     def readable(self) -> str:
         """The text as the reader of formulas takes it."""
-        return models.right_side(self.text, of_logits=self.loss == "cross_entropy") if self.data else self.text
+        if not self.data:
+            return self.text
+        has_sigma = "sigma" in (*self.axes, *self.constants)
+        return models.right_side(self.text, of_logits=self.loss == "cross_entropy", has_sigma=has_sigma)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -93,7 +96,7 @@ def _with_model(source: Source, said: Data, *, stored: bool) -> Source:
         raise InputError("not_a_probability", field="loss", row=row + 1, value=float(targets[row]))
     source = replace(source, data=data, model=models.as_it_was_read(model, loss) if stored else model, loss=loss)
     with blame("model"):
-        models.refuse_error_term(source.readable, (*source.axes, *source.constants))
+        models.refuse_error_term(source.readable, (*source.columns, *source.constants), source.axes)
     return source
 
 
@@ -103,8 +106,8 @@ def _likely_axes(source: Source, dimension: int | None, *, on_a_line: bool) -> t
         taken = (*source.columns, *source.constants)
         parameters = models.parameters(source.readable, taken) if source.data else []
         draft = read_formula(source.readable, (*source.columns, *parameters), tuple(source.constants))
-        if len(parameters) > 2 and draft.names.keys().isdisjoint((*source.columns, "y")):
-            raise InputError("model_without_x", names=", ".join(parameters)[:60])
+        if source.data and "y" not in draft.names:
+            models.refuse_incomplete(parameters, has_input=not draft.names.keys().isdisjoint(source.columns))
         has_a_word = any(len(name) > 3 and name not in GREEK and name.isalpha() for name in draft.names)
         if source.f and has_a_word and re.fullmatch(r"[\w\s'-]{3,}", source.f):
             raise unknown("unknown_surface", source.f.strip(), gallery.GALLERY, 0)

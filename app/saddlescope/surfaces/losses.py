@@ -1,12 +1,14 @@
 """The loss of a model on rows of data, as one graph."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from saddlescope.cache import cached
 from saddlescope.formula.derivatives import differentiate
-from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, substitute, walk
+from saddlescope.formula.domain import outside
+from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, substitute, walk, where
 from saddlescope.formula.reader import Formula, read_formula
 from saddlescope.formula.rows import INPUT, ROW_COUNT, TARGET
 from saddlescope.surfaces.landscape import JUMPING
@@ -66,6 +68,12 @@ class Model:
     @property
     def prediction(self) -> Node:
         return apply("sigmoid", self.output) if self.loss == "cross_entropy" else self.output
+
+    @cached_property
+    def checked_output(self) -> Node:
+        """NaN outside the domain, also where floating point would give a value."""
+        fault = outside(self.output)
+        return self.output if fault.fixed else where(fault, math.nan, self.output)
 
     @cached_property
     def row_loss(self) -> Node:

@@ -11,8 +11,9 @@ import polars as pl
 from saddlescope import limits
 from saddlescope.arrays import Floats, Integers
 from saddlescope.errors import InputError
-from saddlescope.tables.cells import SAMPLE, are_missing, are_numbers, as_numbers, marks_shown, shown
+from saddlescope.tables.cells import MISSING, SAMPLE, are_missing, are_numbers, as_cells, as_numbers, marks_shown, shown
 from saddlescope.tables.classes import as_classes
+from saddlescope.tables.dates import are_dates, as_days
 from saddlescope.tables.files import read_sheet
 from saddlescope.tables.headings import are_of_steps, counts_rows, likeliest_pair
 from saddlescope.tables.layout import Layout, Top
@@ -23,7 +24,7 @@ from saddlescope.tables.totals import summary_rows
 from saddlescope.text import Message
 
 _ROLES: tuple[LineRole, ...] = get_args(LineRole)
-_DATA, _HEADER, _TITLE, _TOTAL, _NO_NUMBER, _UNEVEN, _DROPPED, _BLANK = range(len(_ROLES) + 1)
+_DATA, _HEADER, _TITLE, _TOTAL, _NO_NUMBER, _UNEVEN, _OTHER_TABLE, _DROPPED, _BLANK = range(len(_ROLES) + 1)
 _LISTED_LINES, _LISTED_CELLS = 500, 10_000
 _MOST_SUBTOTALS = 200
 
@@ -73,6 +74,7 @@ class _Reader:
         numeric = {i: self._names[i] for i in _numeric_columns(sheet, layout, samples, choices)}
         if not numeric:
             raise InputError("no_numbers")
+        self._numeric = numeric
         marks = {mark for i in numeric for mark in marks_shown(samples[i])[0]}
         self._scan = scan(sheet, self._first, numeric, marks, choices.decimal or sheet.mark)
         self._refuse_ragged()
@@ -89,7 +91,8 @@ class _Reader:
 
     def _label(self, row: int) -> str:
         """Its first words."""
-        return next((cell for cell in self._cells(row) if any(map(str.isalpha, cell.strip("eE+-.0123456789")))), "")
+        words = (cell for cell in self._cells(row) if any(map(str.isalpha, cell.strip("eE+-.0123456789"))))
+        return next((cell for cell in words if cell.lower() not in MISSING), "")
 
     def _refuse_ragged(self) -> None:
         """A number past the last column shows that the cells before it have moved."""
@@ -101,12 +104,24 @@ class _Reader:
             if (row := first_number(self._scan, column)) is not None:
                 raise InputError("ragged_row", line=row + 1, found=int(lengths[row]), wanted=wanted)
 
+    def _second_header(self, roles: Integers) -> int | None:
+        """Below an empty row, other names over the same columns begin another table."""
+        found, titles = self._scan, self._layout.titles
+        wordy = np.logical_and.reduce(list(found.odd.values()))
+        for row in (np.flatnonzero(wordy[1:] & (found.lengths[:-1] == 0)) + 1)[:_MOST_SUBTOTALS].tolist():
+            between_rows = (roles[:row] == _DATA).any() and (roles[row:] == _DATA).any()
+            if between_rows and len(found.odd) > 1 and self._cells(row)[: len(titles)] != titles:
+                return int(row)
+        return None
+
     def _row_roles(self) -> Integers:
         found, values = self._scan, list(self._scan.values.values())
         without_numbers = np.logical_and.reduce([np.isnan(column) for column in values]) | found.comments
         roles = np.where(without_numbers, np.uint8(_NO_NUMBER), np.uint8(_DATA))
         if self._sheet.separator == " ":
             roles[(roles == _DATA) & (found.lengths != self._layout.length)] = _UNEVEN
+        if (row := self._second_header(roles)) is not None:
+            roles[row:] = _OTHER_TABLE
         named = np.flatnonzero(found.named_totals & (roles == _DATA))[:_MOST_SUBTOTALS]
         with np.errstate(all="ignore"):
             roles[summary_rows(values, np.flatnonzero(roles == _DATA), self._label, named)] = _TOTAL
@@ -119,7 +134,9 @@ class _Reader:
 
     def _row_notes(self) -> list[Message]:
         notes = [Message("table.misaligned", line=self._first)] if self._layout.misaligned else []
-        for role in (_TITLE, _TOTAL, _NO_NUMBER, _UNEVEN):
+        if self._layout.titles and are_numbers(as_cells(self._layout.titles)).any():
+            notes.append(Message("table.numeric_header", line=self._first))
+        for role in (_TITLE, _TOTAL, _NO_NUMBER, _UNEVEN, _OTHER_TABLE):
             if len(rows := np.flatnonzero(self._roles == role)):
                 notes.append(Message(f"table.{_ROLES[role]}", count=len(rows), line=int(rows[0]) + 1))
         return notes
@@ -136,7 +153,15 @@ class _Reader:
         if classes and column + 1 not in self._choices.labels:
             note = Message("table.classes", name=name, zero=shown(classes.zero), one=shown(classes.one))
             return Heading(column + 1, name, "classes", True, shown(classes.one)), classes.values, note
-        has_values = bool(classes or are_numbers(words.drop_nulls().head(SAMPLE)).any())
+        dated = are_dates(words)
+        needed = len(self._numeric) < 2 and column + 1 not in self._choices.labels
+        if dated and (needed or column + 1 in self._choices.numbers) and (days := as_days(words)):
+            return (
+                Heading(column + 1, name, "days", True),
+                days.values,
+                Message("table.days", name=name, since=days.since),
+            )
+        has_values = bool(classes or dated or are_numbers(words.drop_nulls().head(SAMPLE)).any())
         note = Message("table.not_numeric" if words.count() else "table.empty_column", name=name)
         return Heading(column + 1, name, "labels", has_values), None, note
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +15,8 @@ import polars as pl
 from saddlescope.arrays import Mask
 from saddlescope.errors import InputError
 from saddlescope.tables.cells import SAMPLE, are_numbers, as_cells
-from saddlescope.tables.sheets import MOST_COLUMNS, Row, Sheet, check_size, too_wide, trimmed
-from saddlescope.work import checkpoint
+from saddlescope.tables.sheets import MOST_COLUMNS, Row, Sheet, check_size, frame_of, too_wide, trimmed
+from saddlescope.tables.units import WITH_UNIT
 
 _TRIAL_LINES, _TRIAL_BYTES = 300, 100_000
 _BLOCK_BYTES = 4 << 20
@@ -56,7 +56,7 @@ _SEPARATORS = (
     Separator("\t", 1.0, "\t"),
     Separator(";", 1.0, ";"),
     Separator("；", 1.0, ";", (("；", ";"),)),
-    Separator("|", 1.0, "|", ((r"(?m)^[ |:+=-]+$|^ *\||\| *$", ""),)),  # with Markdown's rules and margins
+    Separator("|", 1.0, "|"),
     Separator("&", 0.9, "&", ((r"\\\\|\\(?:hline|(?:top|mid|bottom)rule)", ""),)),
     Separator(",", 0.7, ","),
     Separator("，、", 0.7, ",", (("[，、]", ","),)),
@@ -86,15 +86,17 @@ def _score(text: bytes, separator: Separator) -> float:
         return 0.0
     rows = _with_labels_joined(rows) if separator.character == " " else rows
     cells = as_cells([cell for row in rows for cell in row])
-    numbers = are_numbers(cells)
-    unsplit = ~numbers & cells.str.contains(_UNSPLIT).to_numpy()
+    numbers = are_numbers(cells) | cells.str.contains(WITH_UNIT).to_numpy()
+    unsplit = cells.str.contains(_UNSPLIT).to_numpy() & ~(
+        numbers & ~cells.str.contains(" ").to_numpy() if separator.kind == " " else numbers
+    )
     widths = Counter[int]()
     scores, missed = Counter[int](), False
     for above, row, own, doubts in zip(
         [[], *rows], rows, _per_row(numbers, rows), _per_row(unsplit, rows), strict=False
     ):
         if len(row) > 1 and own.any():
-            under_a_header = not widths[len(row)] and len(above) == len(row)
+            under_a_header = not widths[len(row)] and len(row) - len(above) in (0, separator.kind == " ")
             scores[len(row)] += (1 if doubts.any() else 2) + under_a_header
             widths[len(row)] += 1
         missed |= len(row) == 1 and bool(doubts[0])
@@ -117,21 +119,21 @@ def _separator(text: bytes) -> Separator:
 
 
 def _with_labels_joined(rows: list[Row]) -> list[Row]:
-    """Between spaces, New York is two cells and Paris one. Words are joined if that evens the rows out."""
+    """Between spaces, New York is two cells and Paris one. First cells are joined if that evens the rows out."""
     numbers = _per_row(are_numbers(as_cells([cell for row in rows for cell in row])), rows)
-
-    def joined(row: Row, own: Mask) -> Row:
-        cells: Row = []
-        for is_number, group in groupby(zip(row, own, strict=True), key=lambda pair: pair[1]):
-            texts = [cell for cell, _ in group]
-            cells += texts if is_number else [" ".join(texts)]
-        return cells
-
-    def evenness(of: list[Row]) -> int:
-        return max(Counter(len(row) for row, own in zip(of, numbers, strict=True) if own.any()).values(), default=0)
-
-    evened = [joined(row, own) if own.any() else row for row, own in zip(rows, numbers, strict=True)]
-    return evened if evenness(evened) > evenness(rows) else rows
+    label_lengths = {i: int(np.argmax(own)) for i, own in enumerate(numbers) if own.any()}
+    if max(label_lengths.values(), default=0) < 2:
+        return rows
+    rests = Counter(len(rows[i]) - length for i, length in label_lengths.items())
+    rest = min(rests, key=lambda width: (-rests[width], width))
+    widths = Counter(len(rows[i]) for i in label_lengths)
+    width, count = widths.most_common(1)[0]
+    headed = any(len(row) == width for i, row in enumerate(rows) if i not in label_lengths)
+    if count > rests[rest] or (count == rests[rest] and headed):
+        return rows
+    # A label may hold a number too, as Datsun 710 does.
+    joins = {i for i, length in label_lengths.items() if length and len(rows[i]) - length >= rest and numbers[i][-rest]}
+    return [[" ".join(row[:-rest]), *row[-rest:]] if i in joins else row for i, row in enumerate(rows)]
 
 
 def _top(text: bytes, separator: Separator) -> tuple[list[Row], int]:
@@ -145,12 +147,20 @@ def _top(text: bytes, separator: Separator) -> tuple[list[Row], int]:
     return rows, width
 
 
-def _why_unreadable(text: bytes, separator: Separator, width: int) -> InputError:
-    for number, row in enumerate(_rows(text, separator), 1):
-        checkpoint()
-        if len(row) > width:
-            return InputError("ragged_row", line=number, found=len(row), wanted=width)
-    return InputError("stray_quote")
+def _refuse_unclosed_quote(text: bytes, last_row: Row) -> None:
+    """It takes all that follows into one cell."""
+    if last_row and "\n" in last_row[-1] and not text.rstrip().endswith(b'"'):
+        raise InputError("stray_quote")
+
+
+def _leniently(text: bytes, start: int, end: int, separator: Separator, width: int) -> pl.DataFrame:
+    """A block that Polars finds malformed, by the rules of the first rows."""
+    rows = [trimmed(row) for row in _rows(text[start:end], separator)]
+    _refuse_unclosed_quote(text[start:end], rows[-1])
+    for i, row in enumerate(rows):
+        if len(row) > width and are_numbers(as_cells(row[width:])).any():
+            raise InputError("ragged_row", line=text.count(b"\n", 0, start) + i + 1, found=len(row), wanted=width)
+    return frame_of([row[:width] for row in rows], width)
 
 
 def _cuts(text: bytes, quoted: bool) -> Iterator[tuple[int, int]]:
@@ -188,7 +198,10 @@ def _blocks(text: bytes, separator: Separator, line_count: int, width: int) -> t
                 raise_if_empty=False,
             )
         except pl.exceptions.PolarsError:
-            raise _why_unreadable(text, separator, width) from None
+            try:
+                return _leniently(text, start, end, separator, width)
+            except csv.Error:
+                raise InputError("stray_quote") from None
         stripped = pl.all().str.strip_chars()
         return cells.select(pl.when(stripped != "").then(stripped))
 
@@ -210,4 +223,5 @@ def read_delimited(text: bytes) -> Sheet:
             return Sheet(top, _blocks(text, separator, line_count, width), line_count, separator.kind)
     except csv.Error:
         raise InputError("not_a_table") from None
+    _refuse_unclosed_quote(text, top[-1] if top else [])
     return Sheet(_with_labels_joined(top) if separator.character == " " else top, separator=separator.kind)

@@ -4,12 +4,16 @@ import chardet
 
 from saddlescope import limits
 from saddlescope.errors import InputError
-from saddlescope.tables import snippets
 from saddlescope.tables.delimited import read_delimited
+from saddlescope.tables.printouts import undecorated
 from saddlescope.tables.sheets import Sheet
+from saddlescope.tables.snippets import read_snippet
 from saddlescope.tables.table import Mark
+from saddlescope.tables.units import without_units
 from saddlescope.tables.workbooks import read_workbook
 
+_LONGEST_PASTE = 1 << 20
+"""In bytes. Anything longer is a plain file, and no code or printout."""
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 
 
@@ -28,6 +32,8 @@ def read_sheet(content: bytes, decimal: Mark | None) -> Sheet:
         raise InputError("file_too_large", limit=limits.FILE_MB)
     if content.startswith(b"PK\x03\x04"):
         return read_workbook(content, decimal)
-    text = _as_utf8(content)
-    snippet = snippets.read_snippet(text.decode()) if len(text) <= snippets.LONGEST else None
-    return snippet or read_delimited(text)
+    text = _as_utf8(content.removesuffix(b"\x1a"))  # DOS ended a file with that
+    if len(text) > _LONGEST_PASTE:
+        return read_delimited(text)
+    pasted = text.decode()
+    return read_snippet(pasted) or without_units(read_delimited(undecorated(pasted).encode()))

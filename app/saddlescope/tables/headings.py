@@ -40,12 +40,12 @@ def likeliest_pair(headings: list[Heading]) -> tuple[int, int]:
     """
     usable = [heading for heading in headings if heading.role != "labels"]
     stems = [re.split(r"[\W_]", heading.name.lower())[0] for heading in usable]
-    numeric = [i for i, heading in enumerate(usable) if heading.role == "numbers"]
+    numeric = [i for i, heading in enumerate(usable) if heading.role != "classes"]
     classes = [i for i in range(len(usable)) if i not in numeric]
     y = classes[0] if classes and len(numeric) == 1 else len(usable) - 1
     if "y" in stems:
         y = stems.index("y")
-    elif stems[y] == "x" and y:
+    elif y and (stems[y] == "x" or usable[y].role == "days"):
         y -= 1
     others = [i for i in numeric if i != y] or [i for i in classes if i != y] or [y]
     return next((i for i in others if stems[i] == "x"), others[-1]), y

@@ -19,6 +19,7 @@ _UNIT = re.compile(
 )
 _YEAR = re.compile(r"(19|20|21)\d\d(\.0)?")
 _NEAR_A_YEAR = re.compile(r"[12]\d{3}([.,]\d*)?")
+_OF_ITS_SIZE = re.compile(r"\d{3,4}([.,]\d*)?")
 _LONGEST_YEAR_STEP = 10
 _ACROSS = re.compile(r"[xy]|(years?|time|年份?|时间)\W*", re.IGNORECASE)
 """Names that show a row to be a series."""
@@ -70,7 +71,8 @@ class Top:
         steps = set(np.diff([int(cell[:4]) for cell in cells]).tolist())
         if not (all(0 < abs(step) <= _LONGEST_YEAR_STEP for step in steps) and (steps or self._words[i].any())):
             return False
-        alike = [bool(_NEAR_A_YEAR.fullmatch(cell)) for row in below for cell in self._numbers_of(row)]
+        near = _NEAR_A_YEAR if steps else _OF_ITS_SIZE
+        alike = [bool(near.fullmatch(cell)) for row in below for cell in self._numbers_of(row)]
         return bool(alike) and sum(alike) / len(alike) < (0.9 if len(cells) > 2 else 0.5 if steps else 0.01)
 
     def _counts_its_columns(self) -> bool:
@@ -141,7 +143,7 @@ class Top:
         if self._sheet.blocks or self._sheet.listed or numbers < 3 or len(rows) >= numbers:
             return False
         if not all(self._words[i, 0] for i in rows):
-            return header is None and len(rows) == 2 and numbers > 3
+            return len(self._usual) == 2 and numbers > 3 and (header is None or header in self._usual)
         if header is None:
             return len(rows) > 1
         names = [self._rows[i][0] for i in [header, *rows]]

@@ -10,7 +10,7 @@ from saddlescope.errors import InputError
 from saddlescope.tables.cells import OTHER_MARK, are_missing, are_numbers, as_numbers, mark_of, marks_shown, shown
 from saddlescope.tables.sheets import Sheet
 from saddlescope.tables.table import Mark
-from saddlescope.tables.totals import TOTAL_WORDS
+from saddlescope.tables.totals import SUBTOTAL_WORDS
 from saddlescope.work import checkpoint, in_parallel
 
 
@@ -66,7 +66,7 @@ def _row_facts(block: pl.DataFrame) -> pl.DataFrame:
     return block.select(
         lengths=pl.max_horizontal(ends),
         comments=(pl.first() == "#") | pl.first().str.starts_with("# "),
-        named_totals=pl.any_horizontal(pl.col(block.columns[:2]).str.contains(TOTAL_WORDS)),
+        named_totals=pl.any_horizontal(pl.col(block.columns[:2]).str.contains(SUBTOTAL_WORDS)),
     ).fill_null(False)
 
 

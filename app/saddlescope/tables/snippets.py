@@ -9,8 +9,6 @@ from saddlescope.errors import InputError
 from saddlescope.tables.cells import are_numbers, as_cells, shown
 from saddlescope.tables.sheets import Row, Sheet
 
-LONGEST = 1 << 20
-"""In bytes. Anything longer is taken for a file of delimited text."""
 _MAKERS = r"(?:\w+\.)*(?:array|asarray|[A-Za-z]*[tT]ensor|Series|DataFrame|list|mat|matrix|constant)\s*\(\s*"
 _LIST = re.compile(
     rf"""(?:(?<!\w)(?P<name>[^\W\d][\w.]{{0,60}})["']?\s*(?:=|<-|:)\s*|\A\s*)(?:{_MAKERS})?c?(?=[\[({{])"""
@@ -18,7 +16,11 @@ _LIST = re.compile(
 _BRACKET = re.compile(r"[\[({]|[\])}]")
 _INNERMOST = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
 _CELL = re.compile(r""""([^"]*)"|'([^']*)'|([^\s,;]+)""")
-_FIELD = re.compile(r"""["']?(\w+)["']?\s*:\s*["']?([^,"']*)""")
+_FIELD = re.compile(r"""(?:["']([^"']{1,60})["']|(?<!\w)(\w{1,60})) *: *["']?([^,"']*)""")
+_COMPUTED = re.compile(
+    r"(?m)^ *(\w{1,60}) *(?:=|<-).{0,60}?(?:\b(?:arange|linspace|range|seq)\(|\d:\d|\[ *[-.\d]+[, ] *[-.\d])"
+)
+_PRINTED_VECTOR = re.compile(r"(?m)^> *(\w{1,60})\n *\[1\]")
 _SERIES = re.compile(r"\s*([^\W\d][^:=,;\t]{0,60}?)\s*[:=]\s*([-+.\d][-+.,;\d\seE]*)")
 _ARITHMETIC = re.compile(r"[)' ]*(?:[*/^+-]|\.[*/^])")
 
@@ -75,7 +77,7 @@ def _series(text: str) -> Columns:
     columns = []
     for match in filter(None, matches):
         numbers = match[2].strip(" ,;")
-        between = ";" if ";" in numbers else r",?\s+" if re.search(r"\s", numbers) else ","
+        between = ";" if ";" in numbers else r"\s+" if re.search(r"\d\s", numbers) else ","
         columns.append((match[1], [cell.strip() for cell in re.split(between, numbers)]))
     return [column for column in columns if len(column[1]) > 1]
 
@@ -83,13 +85,16 @@ def _series(text: str) -> Columns:
 def _pairs(text: str) -> Columns:
     """(1, 6), (2, 5), with any words before them; or records such as {"x": 1, "y": 6}."""
     groups = _INNERMOST.findall(text)
-    records = [dict(_FIELD.findall(group)) for group in groups]
+    records = [{quoted or bare: value for quoted, bare, value in _FIELD.findall(group)} for group in groups]
     if len(groups) > 1 and all(records):
         return [(name, [record.get(name, "").strip() for record in records]) for name in records[0]]
     rows = [[cell.strip() for cell in group.split(";")] if ";" in group else _cells(group) for group in groups]
     rows = [row for row in rows if len(row) > 1]
     between = re.sub(_INNERMOST, "", text[text.find(groups[0]) - 1 :]) if len(rows) > 1 else ""
     if len(rows) < 2 or re.search(r"(?<!\w)\d", between):
+        return []
+    in_cells = "\n" in between.rstrip() and re.search(r'[\t;"|]', between)
+    if in_cells and are_numbers(as_cells([f"({group})" for group in groups])).all():  # as accountants write a loss
         return []
     before = _cells(text[: text.find(groups[0])].rpartition("\n")[0])
     names = rows.pop(0) if not are_numbers(as_cells(rows[0])).any() else before
@@ -102,9 +107,14 @@ def read_snippet(text: str) -> Sheet | None:
     """None unless such lists hold most of the text's numbers."""
     text = unicodedata.normalize("NFKC", text).replace("、", ",")
     text = re.sub(r"(?m)(?:^|(?<=[\s;]))(?:#|//|% ).*", "", text)
+    if _PRINTED_VECTOR.search(text):  # R's console
+        text = re.sub(r"\n *\[\d+\]", " ", _PRINTED_VECTOR.sub(r"\1:", text))
     digits = len(re.findall(r"\d", text))
     for read in (_named_lists, _series, _pairs):
         columns = [(name, cells) for name, cells in read(text)]
+        computed = [name for name in _COMPUTED.findall(text) if not any(own.startswith(name) for own, _ in columns)]
+        if read is _named_lists and computed and len(columns) < 2:
+            raise InputError("computed_list", name=computed[0])
         held = sum(len(re.findall(r"\d", "".join(cells))) for _, cells in columns)
         if held > digits / 2 and (len(columns) > 1 or (read is _named_lists and len(_INNERMOST.findall(text)) == 1)):
             if len({len(cells) for _, cells in columns}) > 1:

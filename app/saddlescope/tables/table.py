@@ -8,8 +8,8 @@ from saddlescope.text import Message
 
 Mark = Literal["point", "comma"]
 """The decimal mark."""
-LineRole = Literal["data", "header", "title", "total", "no_number", "uneven", "dropped"]
-ColumnRole = Literal["numbers", "classes", "labels"]
+LineRole = Literal["data", "header", "title", "total", "no_number", "uneven", "other_table", "dropped"]
+ColumnRole = Literal["numbers", "classes", "days", "labels"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Heading:
     name: str
     role: ColumnRole
     has_values: bool
-    """Whether it can be read as numbers or as two classes."""
+    """Whether it can be read as numbers, as two classes or as days."""
     one: str | None = None
     """Of two classes, the word that is 1."""
 
@@ -66,7 +66,7 @@ class Reading:
 @dataclass(frozen=True)
 class Table:
     columns: list[Column]
-    """Those of numbers, and those of two words as 0 and 1."""
+    """Those of numbers; of two words, as 0 and 1; and of dates, as days, where they are needed or asked for."""
     notes: list[Message]
     x: int
     y: int

@@ -14,6 +14,8 @@ from saddlescope.arrays import Floats, Integers
 TOTAL_WORDS = (
     r"(?i)^(?:(?:grand |sub-?)?totals?|sum|mean|average|avg|Σ|[合总小共]计|总和|求和|平均[值数分]?|均值)[\s.:：]*$"
 )
+SUBTOTAL_WORDS = rf"{TOTAL_WORDS}|\btotals?\b|(?:[合总小]计|汇总)$"
+"""These count only with their arithmetic."""
 _OTHER_WORDS = (
     r"(?i)(?:min|max)(?:imum)?|median|sd|std|stdev|s\.d\.|var(?:iance)?|count|n|sem?"
     r"|最[大小高低][值分]|标准差|方差|中位数"
@@ -42,6 +44,11 @@ def _last_digit(value: float) -> float:
     return 10.0 ** min(0, int(Decimal(f"{value:.12g}").as_tuple().exponent))
 
 
+def _roundness(value: float) -> float:
+    """What 1 in the last place that isn't 0 is worth. Round numbers match by chance far more often."""
+    return 10.0 ** int(Decimal(f"{value:.12g}").normalize().as_tuple().exponent)
+
+
 def _equals(value: float, statistic: float) -> bool:
     return abs(value - statistic) <= 0.5001 * _last_digit(value) + 1e-12 * abs(statistic)
 
@@ -68,7 +75,7 @@ class _Match:
             if not (_equals(value, total) or (means_too and _equals(value, total / len(others)))):
                 return math.inf
             usual = others.min() <= value <= others.max()
-            chances.append(_last_digit(value) / max(_last_digit(value), float(others.std()) if usual else abs(value)))
+            chances.append(_roundness(value) / max(_roundness(value), float(others.std()) if usual else abs(value)))
         return math.prod(chances) if chances else math.inf
 
     def is_total(self, label: str, *, others_labelled: bool) -> bool:
@@ -76,7 +83,13 @@ class _Match:
         chance = self.chance(means_too=bool(label) or others_labelled)
         if bool(label) != others_labelled or re.match(TOTAL_WORDS, label):
             return chance <= 1
-        return chance < _CHANCE and (bool(label) or len(list(self._pairs())) > 1)
+        if chance >= _CHANCE or len(self._body) < 3:
+            return False
+        pairs = list(self._pairs())
+        goes_on = any(
+            np.allclose(np.diff([*others[-3:], value], 2), 0) and value != others[-1] for value, others in pairs
+        )
+        return not goes_on and (bool(label) or len(pairs) > 1)
 
     def is_other_statistic(self) -> bool:
         statistics = list(_OTHERS)
@@ -94,7 +107,7 @@ def _closing_rows(
         block = {int(i): labels(i) for i in rows[start:]}
         if len(block) > 1 and not all(block.values()):
             continue
-        matches, labelled = {i: _Match(columns, i, rows[:start]) for i in block}, bool(labels(rows[start - 1]))
+        matches, labelled = {i: _Match(columns, i, rows[:start]) for i in block}, any(map(labels, rows[[0, start - 1]]))
         totals = {i for i, label in block.items() if matches[i].is_total(label, others_labelled=labelled)}
         others = block.keys() - totals - unchecked
         telling = totals or all(re.fullmatch(_OTHER_WORDS, block[i]) for i in others)
@@ -116,7 +129,7 @@ def summary_rows(columns: list[Floats], rows: Integers, labels: Callable[[int], 
             since = place + 1
     # A label that is used once needs no arithmetic. One that is repeated may be a grade, such as "average".
     uses = Counter(labels(i) for i in named)
-    unchecked = {int(i) for i in named if uses[labels(i)] == 1}
+    unchecked = {int(i) for i in named if uses[labels(i)] == 1 and re.match(TOTAL_WORDS, labels(i))}
     subtotals = sums if len(sums) > 1 else []
     found = sorted({*sums, *_closing_rows(columns, labels, _without(rows, subtotals), unchecked)})
     rows = _without(rows, found)

@@ -77,6 +77,18 @@ def _likeliest(book: CalamineWorkbook) -> CalamineSheet:
     return book.get_sheet_by_name(max(counts, key=counts.__getitem__), load_merged_cells=False)
 
 
+def _mark(sheet: CalamineSheet) -> Mark:
+    """That of the first numeric column with a point or a comma in a number that was stored as text."""
+    for column in islice(zip(*islice(sheet.iter_rows(), SAMPLE), strict=True), MOST_COLUMNS):
+        texts = as_cells([cell.strip() for cell in column if isinstance(cell, str) and cell])
+        numbers = texts.filter(are_numbers(texts))
+        words = len(texts) - len(numbers)
+        mostly = words - 1 <= sum(cell != "" for cell in column) - words
+        if mostly and numbers.str.contains_any([",", "."]).any():
+            return mark_of(shown(texts[0]), numbers, set(), "")
+    return "point"
+
+
 def read_workbook(content: bytes, decimal: Mark | None) -> Sheet:
     """Numbers become text, with the decimal mark of those that were stored as text."""
     try:
@@ -89,8 +101,7 @@ def read_workbook(content: bytes, decimal: Mark | None) -> Sheet:
         raise InputError("not_a_table") from None
     notes = [Message("table.sheet", name=shown(sheet.name))] if len(book.sheet_names) > 1 else []
     notes += [Message("table.uncomputed")] if uncomputed else []
-    texts = [cell.strip() for row in islice(sheet.iter_rows(), SAMPLE) for cell in row if isinstance(cell, str)]
-    mark = decimal or mark_of(shown(sheet.name), as_cells(texts), set(), "")
+    mark = decimal or _mark(sheet)
     rows = iter(_rows(sheet, mark))
     top = list(islice(rows, SAMPLE + 1))
     if len(top) <= SAMPLE:

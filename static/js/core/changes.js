@@ -59,6 +59,15 @@ export function reframed(version, change) {
   return { axes: null, constants: null, view: null, start: null, runs, ...change };
 }
 
+/** For a change after which the formula's names mean what they did. @param {Scene} scene */
+export const keptNames = ({ axes, constants }) => ({ axes, constants });
+
+/** @param {Version} version @param {boolean} standardize */
+export function standardized(version, standardize) {
+  const { data } = version.scene;
+  return reframed(version, { ...keptNames(version.scene), data: data && { ...data, standardize } });
+}
+
 /** Another surface of two parameters, for the same runs. @param {Version} version @param {Spec} source @returns {Spec} */
 export function onSurface(version, source) {
   const spec = reframed(version, { f: null, data: null, model: null, loss: null, steps: null, ...source });
@@ -92,7 +101,7 @@ export function retyped(version, text) {
     formula.toLowerCase().includes(axis.toLowerCase());
   const lostAxis = scene.axes.some((axis) => holds(info.text, axis) && !holds(text, axis) && !"xy".includes(axis));
   if (lostAxis) return reframed(version, change);
-  return scene.data ? reframed(version, { ...change, axes: scene.axes, constants: scene.constants }) : change;
+  return scene.data ? reframed(version, { ...change, ...keptNames(scene) }) : change;
 }
 
 /** An edge that passes the opposite one takes it along. @param {number[]} view @param {number} index @param {number} value */

@@ -17,8 +17,15 @@ export function num(value, digits = 4) {
   return (plain ? String(rounded) : rounded.toExponential().replace("e+", "e")).replaceAll("-", "−");
 }
 
+/** The loss of errors that are only rounding. With dates as x the levels reach 1e16, so they are no guide. */
+function roundingOfTargets() {
+  const error = 1e-13 * Math.max(0, ...(state.summary?.y.map(Math.abs) ?? []));
+  return state.scene.loss === "mae" ? error : error ** 2;
+}
+
 /** A critical point's loss. Next to the surface's levels, some are only rounding error. @param {Maybe} loss */
 export function lossText(loss) {
+  if (state.scene.data) return loss && loss < roundingOfTargets() ? "0" : num(loss, 5);
   const levels = state.ground?.levels.map((level) => level ?? NaN) ?? [0];
   return loss && Math.abs(loss) < 1e-14 * (levels[Math.floor(levels.length / 2)] - levels[0]) ? "0" : num(loss, 5);
 }
@@ -34,7 +41,8 @@ export function coordinate(value, axis, fewest = 3) {
   const side = sideOf(state.scene.view, axis);
   // In a fit's narrow valley, a place that looks the same can be a very different curve.
   const digits = Math.max(Math.ceil(Math.log10(Math.abs(value) / side) + 3), state.best?.digits ?? 0);
-  return Math.abs(value) < 1e-12 * side ? "0" : num(value, Math.min(15, Math.max(digits, fewest)));
+  const isFitted = value === state.best?.fit.parameters[state.scene.axes[axis]];
+  return Math.abs(value) < 1e-12 * side && !isFitted ? "0" : num(value, Math.min(15, Math.max(digits, fewest)));
 }
 
 /** @param {Point} point */

@@ -1,6 +1,6 @@
 // The best fit in words and as an equation, and why no run reaches it.
 
-import { reframed, withRunsAdded } from "../core/changes.js";
+import { keptNames, reframed, standardized, withRunsAdded } from "../core/changes.js";
 import { bringIntoView, propose } from "../core/editing.js";
 import { rewind } from "../core/playback.js";
 import { state } from "../core/store.js";
@@ -12,19 +12,23 @@ export const BEST_COLOR = "basin0";
 
 /** @param {Version} version @param {Api.Cure} cure @returns {Spec} */
 function cured(version, { kind, steps, run }) {
-  const { data } = version.scene;
   if (kind === "steps") return { steps };
   if (kind === "run") return withRunsAdded(version, run ? [run] : []);
-  return reframed(version, kind === "standardize" ? { data: data && { ...data, standardize: true } } : {});
+  return kind === "standardize" ? standardized(version, true) : reframed(version, keptNames(version.scene));
+}
+
+/** @param {string} words @param {Child} action */
+const card = (words, action) => h("div.advice", { id: "advice" }, h("p", null, words), action);
+
+function changedModelCard() {
+  const undo = () => propose((version) => standardized(version, false), rewind);
+  return card(t("changed_model"), button(t("unstandardize"), undo, { class: "primary" }));
 }
 
 function adviceCard() {
   const { reason, cure } = state.advice ?? {};
   const apply = () => cure && propose((version) => cured(version, cure), rewind);
-  return (
-    reason &&
-    h("div.advice", { id: "advice" }, h("p", null, reason), cure && button(cure.title, apply, { class: "primary" }))
-  );
+  return reason && card(reason, cure && button(cure.title, apply, { class: "primary" }));
 }
 
 /** Why there is no single best fit, if there isn't. */
@@ -48,6 +52,6 @@ export function bestSection() {
     drawable ? button([mark("minimum"), where], () => bringIntoView(at), { class: "quiet" }) : h("p.note", null, where),
     outcomeNote(),
     found && !isOnlyMinimum && h("p.note", null, t("best_by_search")),
-    adviceCard(),
+    state.best.changed_model ? changedModelCard() : adviceCard(),
   );
 }

@@ -1,6 +1,6 @@
 // The controls of a data scene: its rows, model, loss, and the switch that standardises x.
 
-import { reframed, unrated } from "../core/changes.js";
+import { reframed, standardized, unrated } from "../core/changes.js";
 import { propose } from "../core/editing.js";
 import { dataField } from "../core/fields.js";
 import { rewind } from "../core/playback.js";
@@ -71,7 +71,7 @@ export function dataControls(data, formula) {
     math(state.info.loss ?? "", "typeset"),
     loss?.endsWith("mse") && h("p.note", null, t(`note_${loss}`)),
     checkbox(t("standardize"), Boolean(data.standardize), (standardize) =>
-      reframe((scene) => ({ data: scene.data && { ...scene.data, standardize } })),
+      propose((version) => standardized(version, standardize), rewind),
     ),
     Boolean(condition || after) &&
       h("p.note", null, t(after ? "conditions" : "condition", { before: shown(condition), after: shown(after) })),

@@ -161,7 +161,9 @@ export function fitTab() {
     h(
       "p.note",
       null,
-      whole ? t("fit_help") : t("fit_sample", { shown: count(summary.x.length), rows: count(summary.rows) }),
+      whole
+        ? t(matchMedia("(pointer: coarse)").matches ? "fit_help_touch" : "fit_help")
+        : t("fit_sample", { shown: count(summary.x.length), rows: count(summary.rows) }),
     ),
     state.scene.runs.length > 0 && [
       h("div.row", null, h("span.name", null, t("residuals")), runChooser()),

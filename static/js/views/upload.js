@@ -16,12 +16,14 @@ import { readingTable } from "./reading.js";
 /** What the dialog was opened for. A dropped file's headings decide for themselves. @type {"data" | "runs" | null} */
 let purpose = null;
 let sending = false;
+/** The last upload that wasn't waiting for its table. @type {Upload | null} */
+let lastRead = null;
 
 /** @param {typeof purpose} wanted */
 export function openUpload(wanted) {
   purpose = wanted;
   set({ dialog: "upload", upload: null });
-  send("table", new Blob(["1,2"]), {}); // the server loads its readers while the user looks for the table
+  send("table", new Blob(["1,2"]), {}).catch(problemOf); // the server loads its readers while the user looks for the table
 }
 
 /** The column of a new reading that was chosen in the one before, or else the likeliest. @param {Upload} upload @param {Api.Table} read */
@@ -50,12 +52,12 @@ async function completed(upload) {
 
 /** A correction that is refused leaves the reading as it was. @param {Upload} wanted */
 async function read(wanted) {
-  const before = state.upload;
+  if (!state.upload?.waiting) lastRead = state.upload;
   const upload = { ...wanted, problem: undefined, recordings: undefined };
   set({ dialog: "upload", upload });
   const outcome = await completed(upload);
-  const refused = outcome.waiting && outcome.table && before;
-  if (state.upload === upload) set({ upload: refused ? { ...before, problem: outcome.problem } : outcome });
+  const before = outcome.waiting && outcome.table && lastRead;
+  if (state.upload === upload) set({ upload: before ? { ...before, problem: outcome.problem } : outcome });
 }
 
 /** @param {Upload} upload @param {Choices} choices */
@@ -199,7 +201,7 @@ export function uploadDialog() {
   return [
     h("textarea.code", {
       id: "pasted",
-      rows: upload?.table ? 2 : 5,
+      rows: upload?.table ? 3 : 5,
       placeholder: t("paste_here"),
       "aria-label": t("paste_here"),
       oninput,

@@ -20,8 +20,9 @@ _WATCH = """async ([type, key]) => {
     window.waits = waits;
     addEventListener(type, (event) => { began = event.timeStamp; }, true);
     effect(() => {
-        const since = state[key] && !state[key].waiting && began;
-        if (since) requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - since)));
+        const since = key.split(" ").every((name) => state[name] && !state[name].waiting) && began;
+        const note = () => waits.push(performance.now() - since);
+        if (since) requestAnimationFrame(() => scheduler.postTask(note, { priority: "user-blocking" }));
         if (since) began = 0;
     });
 }"""
@@ -91,8 +92,8 @@ def pasted_tables(browser: Browser, address: str) -> None:
         text = "".join(map("{:.3f}\t{:.2f}\n".format, x, y + noise))
         for event, key, times, act in (
             ("input", "upload", readings, partial(page.eval_on_selector, "#pasted", _PASTE, text)),
-            ("click", "best", fits, partial(page.click, "dialog .primary")),
-            ("input", "best", models, partial(page.fill, "#box-model", f"{model}*1.5")),
+            ("click", "summary best", fits, partial(page.click, "dialog .primary")),
+            ("input", "summary best", models, partial(page.fill, "#box-model", f"{model}*1.5")),
         ):
             page.evaluate(_WATCH, [event, key])
             act()

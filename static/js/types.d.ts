@@ -107,6 +107,7 @@ interface Routes {
   sweep: "sweep";
   race: "tune";
   summary: "data";
+  conditions: "data";
   fit: "fit";
   best: "shown/fit";
   advice: "shown/advice";

@@ -77,25 +77,31 @@ def _model(scene: Scene) -> Model:
     return model
 
 
-@operation("data", queue="search")
-def summary(scene: Scene) -> Summary:
-    """The rows to draw, and the condition number with and without standardising."""
-    rows, raw = _rows(scene), data_of(scene).raw
-    shown, deviation = slice(None, None, -(-len(rows) // SHOWN_ROWS)), float(raw.x.std())
-    surface = replace(scene.surface, rows=raw)
+def _conditions(scene: Scene) -> tuple[float | None, float | None]:
+    data = data_of(scene)
+    surface = replace(scene.surface, rows=data.raw)
     before, after = best_fit(surface), None
-    if data_of(scene).can_be_standardized:
-        standardized = replace(surface, rows=datasets.standardized(raw))
-        after = best_fit(standardized) if data_of(scene).standardize or same_curves(surface, standardized) else None
+    if data.can_be_standardized:
+        standardized = replace(surface, rows=datasets.standardized(data.raw))
+        after = best_fit(standardized) if data.standardize or same_curves(surface, standardized) else None
+    return before.condition if before else None, after.condition if after else None
+
+
+@operation("data")
+def summary(scene: Scene, *, conditions: bool = True) -> Summary:
+    """The rows to draw; and the condition number with and without standardising, which takes a fit of each."""
+    raw = data_of(scene).raw
+    shown = slice(None, None, -(-len(raw) // SHOWN_ROWS))
+    before, after = _conditions(scene) if conditions else (None, None)
     return Summary(
-        rows=len(rows),
+        rows=len(raw),
         sha256=raw.sha256,
         x=raw.x[shown],
         y=raw.y[shown],
         mean=float(raw.x.mean()),
-        deviation=deviation,
-        condition=before.condition if before else None,
-        standardized_condition=after.condition if after else None,
+        deviation=float(raw.x.std()),
+        condition=before,
+        standardized_condition=after,
     )
 
 

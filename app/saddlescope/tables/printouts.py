@@ -9,6 +9,7 @@ _DRESSING = re.compile(
     r"[\s|:+=_\u2500-\u257f-]*[=_\u2500-\u257f-]{2}[\s|:+=_\u2500-\u257f-]*"  # a rule
     rf"|[\s|]*{_TYPE}(?:[\s|]+{_TYPE})+[\s|]*"
     r"|\s*(?:\[[\d,]+ rows x \d+ columns\]|shape: \(.*\)|# A tibble:.*|\d+×\d+ table|\w+ =)\s*"
+    r"|\s*\\(?:(?:begin|end)\{tab.*|centering|caption.*)"
 )
 _LONGEST_DRESSING = 400
 _STATA_ROW_NUMBER = r"^ *\d+\. (?=\|)"

@@ -161,7 +161,8 @@ function mapQueries() {
 
 function dataQueries() {
   query("best", "shown/fit", () => state.scene.data && surfaceOnly());
-  query("summary", "data", () => state.scene.data && surfaceOnly());
+  query("summary", "data", () => state.scene.data && { ...surfaceOnly(), conditions: false });
+  query("conditions", "data", () => state.scene.data && surfaceOnly(), { delay: 100 });
 
   const advisable = () => state.scene.data && state.show.tab === "fit" && !inExercise();
   query("advice", "shown/advice", () => advisable() && state.scene, { delay: 100 });

@@ -92,6 +92,7 @@ export function tidy(value, side) {
 export function startGround() {
   const element = /** @type {PlotElement} */ (byId("ground"));
   let [listening, drawn] = [false, /** @type {unknown[]} */ ([])];
+  let era = -1;
   effect(() => {
     const { ground, scene, show } = state;
     const twin = mappedRuns().length > 1;
@@ -103,11 +104,18 @@ export function startGround() {
     if (figure.layout.scene || asked.$subject !== state.era) return;
     const inputs = [ground, viewport, twin, show.present, scene.view.join()];
     if (inputs.every((input, i) => input === drawn[i])) return;
-    drawn = inputs;
+    const isNew = era !== state.era;
+    [drawn, era] = [inputs, state.era];
     const box = fitted(element, scene.axes.length === 2 ? scene.view : [...scene.view, ...figure.layout.yaxis.range]);
     set({ geometry: box });
-    draw(element, figure, box, false);
-    if (twin) draw(byId("twin-ground"), figure, box, true);
+    const drawPanes = () => {
+      if (drawn !== inputs) return;
+      draw(element, figure, box, false);
+      if (twin) draw(byId("twin-ground"), figure, box, true);
+    };
+    // Plotly takes a tenth of a second, so the fit of a new table gets its frame first.
+    if (listening && scene.data && isNew) requestAnimationFrame(() => setTimeout(drawPanes));
+    else drawPanes();
     if (listening) return;
     listening = true;
     element.on(

@@ -52,7 +52,7 @@ export function dataControls(data, formula) {
     ({ name, formula: text }) => text === model && (name === "logistic") === (loss === "cross_entropy"),
   );
   const options = (/** @type {Api.Named[]} */ items) => items.map(({ name, title }) => [name, title]);
-  const { condition, standardized_condition: after } = state.summary ?? {};
+  const { condition, standardized_condition: after } = state.conditions ?? {};
   const shown = (/** @type {Maybe | undefined} */ value) =>
     value && value >= 1000 && value < 1e9 ? count(Math.round(value)) : num(value, 3);
   return [

@@ -1,4 +1,4 @@
-# Any image with Python 3.11 or newer and its venv module will do.
+# It needs Python 3.11 or newer with its venv module, and glibc: llvmlite has no wheel for Alpine.
 ARG BASE=python:3.13-slim
 
 FROM ${BASE} AS build

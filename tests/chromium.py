@@ -61,6 +61,23 @@ def settle(page):
         page.wait_for_timeout(60)
 
 
+def touch(page, *frames):
+    """Each frame lists the fingers that are down, as (x, y). They lift after the last."""
+    screen = page.context.new_cdp_session(page)
+    for i, fingers in enumerate(frames):
+        kind = "touchMove" if i and len(fingers) == len(frames[i - 1]) else "touchStart"
+        points = [{"x": x, "y": y, "id": number} for number, (x, y) in enumerate(fingers)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        page.wait_for_timeout(30)
+    page.wait_for_timeout(150)  # or the page would glide on
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    settle(page)
+
+
+def swipe(page, x, y, *, across=0, down=0):
+    touch(page, *([(x + across * i / 8, y + down * i / 8)] for i in range(9)))
+
+
 def pixel(page, x, y):
     """Where Plotly itself draws a point, so that the canvas is checked against it."""
     return page.evaluate(

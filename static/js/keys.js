@@ -12,17 +12,14 @@ const BOXES = "textarea, [type=text]";
 /** @param {KeyboardEvent} event @param {Element} target */
 function actionFor({ key, ctrlKey, metaKey, shiftKey, altKey }, target) {
   const inBox = target.matches(BOXES);
-  if (altKey || state.dialog || (inBox && isTyping())) return null;
+  if (altKey || state.dialog) return null;
+  const turn = !ctrlKey && !metaKey && { PageDown: 1, PageUp: -1 }[key];
+  if (turn && (state.show.present || state.lesson)) return () => advance(turn); // a clicker can't leave a box first
+  if (inBox && isTyping()) return null;
   if (ctrlKey || metaKey) return { z: shiftKey ? redo : undo, y: redo }[key.toLowerCase()];
   if (inBox) return null;
-  if (state.show.present || state.lesson) {
-    const presenting = {
-      PageDown: () => advance(1),
-      PageUp: () => advance(-1),
-      Escape: () => show({ present: false }),
-    }[key];
-    if (presenting) return presenting;
-  }
+  const closesAMenu = document.querySelector(".menu:popover-open");
+  if (key === "Escape" && state.show.present && !closesAMenu) return () => show({ present: false });
   if (key === " ") return target.matches("button:not(.handle), summary, select, [type=checkbox]") ? null : toggle;
   if (target.matches("input, select, .scroll, .endless")) return null;
   const stride = shiftKey ? 10 : 1;

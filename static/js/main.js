@@ -22,6 +22,7 @@ import { variablesChart } from "./views/step.js";
 import { loadThumbnails, surfacePanel } from "./views/surface.js";
 import { charts, transport } from "./views/timeline.js";
 import { caption, toolbar } from "./views/toolbar.js";
+import { listenToFingers } from "./views/touch.js";
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
 
@@ -86,4 +87,5 @@ startSpace();
 startPanes();
 startPointer();
 listenToKeys();
+listenToFingers();
 loadThumbnails();

@@ -134,6 +134,9 @@ interface State extends Results, Version {
   speed: number;
   thumbnails: Record<string, string> | null;
   upload: Upload | null;
+  /** The text that the browser refused to copy, and the address of the picture that it can't download. */
+  uncopied: string | null;
+  unsaved: string | null;
   qr: { address: string; rows: string[] } | null;
   geometry: Geometry | null;
   viewport: number;

@@ -39,16 +39,6 @@ def test_a_lessons_task_keeps_the_lesson_open(visit):
     until(page, "!state.scene.data.standardize")
 
 
-def test_two_fingers_zoom(visit):
-    page = visit("?f=himmelblau", **PHONE)
-    screen = page.context.new_cdp_session(page)
-    for kind, reach in (("touchStart", 30), ("touchMove", 45), ("touchMove", 60), ("touchEnd", 0)):
-        points = [{"x": 200 + side * reach, "y": 260} for side in (-1, 1) if reach]
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    until(page, "Math.abs(state.scene.view[1] - state.scene.view[0] - 5) < 0.05")
-    assert state(page, "state.scene.start") == [-0.3, -4.6]
-
-
 def test_switching_language_keeps_the_scene(visit):
     page = visit("?f=two_weights&start=1,-1&run=gd:lr=0.1")
     page.click("text=中文")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from chromium import settle, state, until
+from chromium import settle, state, swipe, until
 
 YEARS = "Report\nplace,year,sales\nA,2010,3\nB,2011,9\nC,2012,14\nD,2013,22\nSumme,8046,48"
 
@@ -87,26 +87,14 @@ def test_a_typed_model_is_framed(visit):
 
 def test_a_finger_scrolls_over_the_chart_and_a_tap_adds_a_row(visit):
     page = visit("?x=1,2,3&y=1,2,4&tab=fit", viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
-    chart, device = page.locator("#fit"), page.context.new_cdp_session(page)
-
-    def swipe(x, y, rise):
-        device.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": x, "y": y}]})
-        for i in range(1, 9):
-            device.send(
-                "Input.dispatchTouchEvent", {"type": "touchMove", "touchPoints": [{"x": x, "y": y - rise * i / 8}]}
-            )
-            page.wait_for_timeout(30)
-        page.wait_for_timeout(150)  # or the page would glide on
-        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        settle(page)
-
+    chart = page.locator("#fit")
     chart.scroll_into_view_if_needed()
     box = chart.bounding_box()
-    swipe(box["x"] + 100, box["y"] + 60, 80)
+    swipe(page, box["x"] + 100, box["y"] + 60, down=-80)
     assert chart.bounding_box()["y"] < box["y"] - 30
     assert state(page, "state.scene.data.y") == [1, 2, 4]
     box = chart.bounding_box()
-    swipe(box["x"] + 48 + (box["width"] - 66) * 11 / 12, box["y"] + 8 + (box["height"] - 28) / 6, -60)
+    swipe(page, box["x"] + 48 + (box["width"] - 66) * 11 / 12, box["y"] + 8 + (box["height"] - 28) / 6, down=60)
     assert chart.bounding_box()["y"] == box["y"]
     assert 2 < state(page, "state.scene.data.y[2]") < 3.5
     chart.tap(position={"x": 100, "y": 60})

@@ -8,7 +8,8 @@ import { query } from "./query.js";
 import { ask, keyOf } from "./server.js";
 import { effect, set, setup, state } from "./store.js";
 import { t } from "./text.js";
-import { finishTyping, type } from "./typing.js";
+import { isIdle } from "./turns.js";
+import { finishTyping, isTyping, type } from "./typing.js";
 import { arrive, current, memory, resolved, windowModes } from "./versions.js";
 
 const KEPT_ENTRIES = 50;
@@ -26,6 +27,13 @@ export const wholeScene = (shown) => ({ ...state.scene, lang: state.lang, show: 
 export async function linkOf(shown) {
   await settled();
   return new URL((await ask("link", wholeScene(shown?.()))).link, location.href).href;
+}
+
+/** The link without a wait, if the server has already given it for the scene as it is. */
+export function knownLink() {
+  const { link } = state;
+  const isCurrent = link && isIdle() && !isTyping() && keyOf(link.asked) === keyOf(wholeScene());
+  return isCurrent ? new URL(link.link, location.href).href : null;
 }
 
 function beginEntry() {

@@ -6,7 +6,8 @@ import { sideOf } from "../core/view.js";
 /** @typedef {CanvasRenderingContext2D} Context */
 /** @typedef {{c: Context, X: (x: number) => number, Y: (y: number) => number, box: Geometry}} Pen */
 
-const FAR = 1e5;
+/** In pixels: a canvas can't draw much beyond the first. Beyond the second, doubles can't tell where a line crosses it. */
+const [FAR, RESOLVED] = [1e5, 1e14];
 
 /** A cleared context in CSS pixels. @param {HTMLCanvasElement} canvas */
 export function cleared(canvas) {
@@ -50,21 +51,41 @@ export function pointUnder({ left, top, width, height, view }, event, element) {
   };
 }
 
+/** @param {number[]} pixel */
+const reach = ([x, y]) => Math.max(Math.abs(x), Math.abs(y));
+
+/** The part of a segment that a canvas can reach, if any. @param {number[]} from @param {number[]} to */
+function reachable(from, to) {
+  const backwards = reach(from) > reach(to);
+  const [near, far] = backwards ? [to, from] : [from, to];
+  if (!(reach(near) < RESOLVED && reach(far) < Infinity)) return null;
+  const way = [far[0] - near[0], far[1] - near[1]];
+  const crossings = way.map((move, axis) =>
+    [(-FAR - near[axis]) / move, (FAR - near[axis]) / move].sort((a, b) => a - b),
+  );
+  const shares = [Math.max(0, crossings[0][0], crossings[1][0]), Math.min(1, crossings[0][1], crossings[1][1])];
+  const ends = shares.map((share) => [near[0] + share * way[0], near[1] + share * way[1]]);
+  return shares[0] < shares[1] ? (backwards ? ends.reverse() : ends) : null;
+}
+
 /**
- * Trace a line through pixels, leaving out NaN and what is closer than a pixel. A canvas can't reach 1e100,
- * so a far point is pulled in along its own direction.
+ * Trace a line through pixels, leaving out NaN and what is closer than a pixel.
  * @param {Context} c @param {number} length @param {(i: number) => number} x @param {(i: number) => number} y
  */
 export function polyline(c, length, x, y) {
   c.beginPath();
-  let [lastX, lastY] = [NaN, NaN];
+  let [lastX, lastY, lastNear] = [NaN, NaN, false];
   for (let i = 0; i < length; i++) {
-    const shrink = Math.min(1, FAR / Math.max(Math.abs(x(i)), Math.abs(y(i))));
-    const [px, py] = [x(i) * shrink, y(i) * shrink];
+    const [px, py] = [x(i), y(i)];
     if (Math.abs(px - lastX) + Math.abs(py - lastY) < 1 && i < length - 1) continue;
-    if (Number.isNaN(lastX + lastY) || (shrink < 1 && Math.abs(lastX) + Math.abs(lastY) >= FAR)) c.moveTo(px, py);
-    else c.lineTo(px, py);
-    [lastX, lastY] = [px, py];
+    const near = Math.abs(px) < FAR && Math.abs(py) < FAR;
+    const part = near && lastNear ? null : reachable([lastX, lastY], [px, py]);
+    if (part) {
+      c.moveTo(part[0][0], part[0][1]);
+      c.lineTo(part[1][0], part[1][1]);
+    } else if (near && lastNear) c.lineTo(px, py);
+    else if (near) c.moveTo(px, py);
+    [lastX, lastY, lastNear] = [px, py, near];
   }
 }
 

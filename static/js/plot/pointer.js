@@ -84,11 +84,15 @@ function listen(pane) {
   pane.addEventListener("pointerdown", (down) => {
     if (down.button || !down.isPrimary || onHandle(down)) return;
     // Plotly covers the page while it pans, so the release is heard on the window.
-    addEventListener(
-      "pointerup",
-      (up) => Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 5 && click(up, pane),
-      { once: true },
-    );
+    const over = new AbortController();
+    const options = { capture: true, signal: over.signal };
+    const release = (/** @type {PointerEvent} */ up) => {
+      over.abort();
+      if (Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 5) click(up, pane);
+    };
+    addEventListener("pointerup", release, options);
+    // A scroll or a second finger makes it no click, even if the first finger holds still.
+    for (const type of ["pointercancel", "pointerdown"]) addEventListener(type, () => over.abort(), options);
   });
 }
 

@@ -6,6 +6,7 @@ import { t } from "../core/text.js";
 import { choose, linkOf } from "../core/visits.js";
 import { iconButton } from "./controls.js";
 import { byId, h } from "./dom.js";
+import { copyDialog, savingDialog } from "./sharing.js";
 import { sizesDialog } from "./sizes.js";
 import { stepsTable } from "./step.js";
 import { thumbnail } from "./surface.js";
@@ -79,6 +80,8 @@ const DIALOGS = {
   steps: ["all_steps", stepsTable],
   sizes: ["compare_sizes", sizesDialog],
   qr: ["qr_code", qrCode],
+  copy: ["copy", copyDialog],
+  saving: ["export", savingDialog],
 };
 
 export function dialog() {

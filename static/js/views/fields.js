@@ -5,6 +5,7 @@ import { set, state } from "../core/store.js";
 import { finishTyping, hold, textOf, type } from "../core/typing.js";
 import { row } from "./controls.js";
 import { h } from "./dom.js";
+import { sliding } from "./touch.js";
 
 /** Why what was typed in a field was refused, with its place marked. @param {Field} field */
 export function problem(field) {
@@ -117,10 +118,9 @@ export function scaleAround(key, value, kind) {
  * @param {{value: number, title: string} | null} [parts.tick]
  */
 export function slider({ field, id, name, title, value, scale, change, reshapes = false, tick }) {
-  const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => {
-    const chosen = scale.toValue(target.valueAsNumber);
-    edit((scene) => change(scene, chosen), field.key);
-  };
+  const oninput = sliding(scale.toShare(value), (share) =>
+    edit((scene) => change(scene, scale.toValue(share)), field.key),
+  );
   const onpointerdown = () => {
     set({ dragging: true, reshaping: reshapes });
     for (const ending of ["pointerup", "pointercancel"])

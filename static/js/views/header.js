@@ -5,7 +5,7 @@ import { currentStep } from "../core/playback.js";
 import { duration } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
 import { t } from "../core/text.js";
-import { linkOf, openLesson } from "../core/visits.js";
+import { knownLink, linkOf, openLesson } from "../core/visits.js";
 import { savePicture } from "../plot/snapshot.js";
 import { button, iconButton, menu } from "./controls.js";
 import { openQr } from "./dialogs.js";
@@ -30,14 +30,19 @@ function switchTheme() {
 /** @param {string} text @param {() => Promise<unknown>} action */
 const item = (text, action) => button(text, () => orExplain(action));
 
-async function copyEmbed() {
+async function embedCode() {
   const frame = Object.assign(document.createElement("iframe"), {
     src: await linkOf(() => ({ embed: true })),
     width: "800",
     height: "600",
     title: "Saddlescope",
   });
-  await copy(frame.outerHTML, t("copied"));
+  return frame.outerHTML;
+}
+
+function copyLink() {
+  const known = knownLink(); // before asking for it, which takes a turn
+  return copy(linkOf(), t("link_copied"), known);
 }
 
 function shareMenu() {
@@ -54,13 +59,13 @@ function shareMenu() {
     item(t("save_svg"), () => savePicture("svg")),
     item(t("save_html"), () => saveExport("html")),
     item(t("save_csv"), () => saveExport("csv")),
-    item(t("copy_pytorch"), async () => copy(await exported("py"), t("copied"))),
+    item(t("copy_pytorch"), () => copy(exported("py"), t("copied"))),
     h("hr"),
     button(t("save_scene"), saveScene),
     button(t("open_scene"), pickFile),
     h("hr"),
-    item(t("copy_exercise"), async () => copy(await exercise(), t("link_copied"))),
-    item(t("copy_embed"), copyEmbed),
+    item(t("copy_exercise"), () => copy(exercise(), t("link_copied"))),
+    item(t("copy_embed"), () => copy(embedCode(), t("copied"))),
     item(t("qr_code"), openQr),
     button(t("present"), () => show({ present: true })),
   );
@@ -83,7 +88,7 @@ export function header() {
       iconButton("theme", t("switch_theme"), switchTheme),
       button(other.name, () => speak(other.lang), { class: "quiet", lang: other.lang }),
       shareMenu(),
-      button(t("copy_link"), () => orExplain(async () => copy(await linkOf(), t("link_copied"))), {
+      button(t("copy_link"), () => orExplain(copyLink), {
         class: "primary",
       }),
     ),

@@ -4,7 +4,7 @@ import { withoutRun, withRun, withRunCopied, withRunsAdded } from "../core/chang
 import { edit, propose } from "../core/editing.js";
 import { runColor, trailOf } from "../core/runs.js";
 import { ink, set, setup, show, state } from "../core/store.js";
-import { count, t } from "../core/text.js";
+import { count, num, t } from "../core/text.js";
 import { newRunId } from "../core/versions.js";
 import { button, checkbox, icon, iconButton, menu, swatch } from "./controls.js";
 import { h } from "./dom.js";
@@ -72,6 +72,17 @@ function body(run, index) {
   );
 }
 
+/** What a closed card would otherwise hide, though it changes the path. @param {Run} run */
+function foldedOptions({ schedule, noise, clip }) {
+  const usual = state.words.catalog.schedules.find(({ formula }) => formula === schedule);
+  const options = [
+    schedule && `${t("schedule")}: ${usual?.title ?? schedule}`,
+    noise && `${t("run_noise")}: ${num(noise)}`,
+    clip && `${t("run_clip")}: ${num(clip)}`,
+  ].filter(Boolean);
+  return options.length > 0 && h("p.note.options", null, options.join(" · "));
+}
+
 /** @param {Run} run @param {number} index */
 function card(run, index) {
   const open = state.expanded === run.$id;
@@ -92,6 +103,7 @@ function card(run, index) {
     h("div", null, sliders(rates)),
     h("div", null, sliders(others)),
     h("div", null, state.scene.data && !run.recorded && batchControls(index)),
+    !open && foldedOptions(run),
     h("p.verdict", { "data-verdict": verdict?.name }, verdict?.reason),
     open && body(run, index),
   );

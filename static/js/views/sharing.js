@@ -5,6 +5,8 @@ import { problemOf, request, toJson } from "../core/server.js";
 import { set, state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { wholeScene } from "../core/visits.js";
+import { button } from "./controls.js";
+import { h } from "./dom.js";
 
 let toastTimer = 0;
 
@@ -36,19 +38,53 @@ function copyBySelection(text) {
   return copied;
 }
 
-/** @param {string} text @param {string} message */
-export async function copy(text, message) {
-  const copied = await navigator.clipboard?.writeText(text).then(
+/** @param {Promise<string>} text @returns {Promise<boolean> | undefined} */
+function copyByClipboard(text) {
+  if (!navigator.clipboard?.write) return;
+  const blob = text.then((words) => new Blob([words], { type: "text/plain" }));
+  blob.catch(() => {}); // the caller explains a refusal
+  return navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]).then(
     () => true,
     () => false,
   );
-  if (copied || copyBySelection(text)) toast(message);
-  else set({ notices: [t("copy_by_hand"), text] });
 }
+
+/**
+ * Call it at once in a click: Safari allows no copying after a wait, but takes a promise of the text.
+ * @param {Promise<string>} text @param {string} message @param {string | null} [known] the text, if it is already here
+ */
+export async function copy(text, message, known) {
+  const copied = copyByClipboard(text) ?? (Boolean(known) && copyBySelection(known ?? ""));
+  if ((await copied) || copyBySelection(await text)) toast(message);
+  else set({ dialog: "copy", uncopied: await text });
+}
+
+/** For when the browser has refused. A fresh click may still do it. */
+export function copyDialog() {
+  const again = (/** @type {MouseEvent} */ event) => {
+    /** @type {Element} */ (event.currentTarget).closest("dialog")?.querySelector("textarea")?.select();
+    if (!document.execCommand("copy")) return;
+    set({ dialog: null });
+    toast(t("copied"));
+  };
+  return [
+    h("p", null, t("copy_by_hand")),
+    h("textarea.code", { rows: 8, readonly: true, value: state.uncopied, "aria-label": t("copy") }),
+    button(t("copy"), again, { class: "primary" }),
+  ];
+}
+
+/** WeChat's browser ignores downloads. It can save a picture that is on the screen. */
+export const savingDialog = () =>
+  state.unsaved
+    ? [h("p", null, t("save_by_pressing")), h("img.unsaved", { src: state.unsaved, alt: t("save_png") })]
+    : h("p", null, t("save_in_a_browser"));
 
 /** @param {string} address @param {string} name */
 export function save(address, name) {
-  Object.assign(document.createElement("a"), { href: address, download: name }).click();
+  if (/MicroMessenger/i.test(navigator.userAgent))
+    set({ dialog: "saving", unsaved: name.endsWith(".png") ? address : null });
+  else Object.assign(document.createElement("a"), { href: address, download: name }).click();
 }
 
 /** @param {Blob} blob @param {string} name */

@@ -8,6 +8,7 @@ import { pointUnder } from "../plot/canvas.js";
 import { chart, chartBox, MARGIN, scaleOf } from "../plot/chart.js";
 import { button, canvas, iconButton, segments, select } from "./controls.js";
 import { h } from "./dom.js";
+import { sliding, unlessScrolling } from "./touch.js";
 
 const SPEEDS = [0.05, 0.25, 0.5, 1, 2, 4];
 const inEpochs = () => state.show.epochs && Boolean(state.scene.data);
@@ -25,7 +26,7 @@ export function transport() {
   const position = inEpochs()
     ? t("epoch_of", { epoch: epochs(step), epochs: epochs(steps) })
     : t("step_of", { step: count(step), steps: count(steps) });
-  const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => seek(target.valueAsNumber);
+  const oninput = sliding(step, seek);
   return [
     iconButton("back", t("step_back"), () => seek(step - 1)),
     iconButton(state.playing ? "pause" : "play", t(state.playing ? "pause" : "play"), toggle, {
@@ -57,7 +58,8 @@ export function transport() {
 export function stepChart(title, paint) {
   const scrub = (/** @type {PointerEvent & {currentTarget: Element}} */ event) => {
     const all = { low: 0, high: duration(state.scene) };
-    if (event.buttons) seek(pointUnder(chartBox(event.currentTarget, all, all), event, event.currentTarget).point[0]);
+    const [step] = pointUnder(chartBox(event.currentTarget, all, all), event, event.currentTarget).point;
+    if (event.buttons) unlessScrolling(() => seek(step));
   };
   const style = `--left: ${MARGIN.left}px; --right: ${MARGIN.right}px`;
   return h(

@@ -21,6 +21,11 @@ function zoom(factor) {
   setView(edges);
 }
 
+function resetView() {
+  show({ camera: null });
+  propose(() => ({ view: null }));
+}
+
 /** @param {Show["layers"][number]} name @param {boolean} on */
 export const switchLayer = (name, on) =>
   show({ layers: [...state.show.layers.filter((other) => other !== name), ...(on ? [name] : [])] });
@@ -58,7 +63,7 @@ export function toolbar() {
       menu("layer-menu", t("layers"), planar && layer("arrows"), planar && layer("curvature"), layer("undecided")),
       iconButton("minus", t("zoom_out"), () => zoom(1.6)),
       iconButton("plus", t("zoom_in"), () => zoom(1 / 1.6)),
-      iconButton("fit", t("reset_view"), () => propose(() => ({ view: null }))),
+      iconButton("fit", t("reset_view"), resetView),
       planar &&
         segments(
           plot === "flat",

@@ -10,7 +10,7 @@ import { set, state } from "../core/store.js";
 import { count, place, t } from "../core/text.js";
 import { openSceneFile } from "../core/visits.js";
 import { button, checkbox, row, segments, select, symbol } from "./controls.js";
-import { h } from "./dom.js";
+import { byId, h } from "./dom.js";
 import { readingTable } from "./reading.js";
 
 /** What the dialog was opened for. A dropped file's headings decide for themselves. @type {"data" | "runs" | null} */
@@ -73,8 +73,10 @@ export function openFile(file) {
   else if (file) readFile(file);
 }
 
+/** The input stays in the document, since iOS can drop one that isn't. */
 export function pickFile() {
-  const input = Object.assign(document.createElement("input"), { type: "file", accept: ".json,.csv,.tsv,.txt,.xlsx" });
+  const input = /** @type {HTMLInputElement} */ (byId("file"));
+  input.value = "";
   input.onchange = () => openFile(input.files?.[0]);
   input.click();
 }

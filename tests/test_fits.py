@@ -129,6 +129,15 @@ def test_a_row_without_a_value_is_named():
     assert [each.changed_model for each in shown] == [True, False]
 
 
+def test_of_equal_fits_the_plain_one_is_given():
+    savings = {"x": range(11), "y": [1001, 1050, 1112, 1163, 1214, 1288, 1367, 1431, 1480, 1547, 1637]}
+    fit = saddlescope.best_fit(Scene(data=savings, model="P*(1+r/12)^(12*x)", loss="mae"))
+    assert fit.parameters["r"] == pytest.approx(0.048937, rel=1e-4)
+    months = {"x": range(12), "y": [1.6, -3.2, -4.9, -2.1, 2.5, 4.9, 2.7, -2.1, -4.8, -3.3, 1.1, 4.5]}
+    for model in ("a*sin(x+p)", "a*cos(2*pi*(x-p)/6)"):
+        assert abs(saddlescope.best_fit(Scene(data=months, model=model, loss="mae")).parameters["p"]) < 4
+
+
 def test_rare_events():
     random = np.random.RandomState(0)
     x = random.uniform(0, 2500, 20_000)
@@ -226,6 +235,14 @@ def test_where_no_fit_is_best_that_is_said(x, y, scene, outcome):
         ("W*X+B", ("W", "B"), 13),
         ("cost*x+tax", ("cost", "tax"), 13),
         ("a*x+eps", ("a", "eps"), 13),
+        (r"y = \beta_{ 0 } + \beta_{ 1 } x", ("beta_0", "beta_1"), 17),
+        (r"\hat{\beta}_0 + \hat{\beta}_1 x", ("beta_0", "beta_1"), 17),
+        (r"\frac{V_\text{max} x}{K_\text{m} + x}", ("V_max", "K_m"), 5 / 4),
+        ("f_{w,b}(x) = wx + b", ("w", "b"), 13),
+        ("y' = a + bx", ("a", "b"), 17),
+        ("y-hat = a + b\u0302x", ("a", "b"), 17),
+        (r"\mu_{y|x} &= a + bx", ("a", "b"), 17),
+        ("[P] = ae^-bx", ("a", "b"), 2 * np.exp(-15)),
         ("y ~ a + bx", ("a", "b"), 17),
         ("y = mx + c", ("c", "m"), 17),
         ("y = ab^x", ("a", "b"), 486),
@@ -255,6 +272,8 @@ def test_models_as_people_write_them(model, axes, value):
         ("lny = a + b*x", "function of y"),
         ("y - b = a*x", "function of y"),
         ("e^y = a + b*x", "function of y"),
+        ("y = b*x + ε", "error term"),
+        ("a x + b + e_t", "error term"),
         ("y = a + bx + u", "error term"),
         ("a*z+b where z = x^2", "z = x"),
         ("y = Pe^{rt}", "has no x"),

@@ -218,6 +218,9 @@ def test_pairs_without_names_are_two_columns(text):
         ),
         ("Hours studied 1 2 3\nExam score 2.1 3.9 6.2", ["Hours studied", "Exam score"]),
         ('[{"min t": 1, "max t": 2.1}, {"min t": 2, "max t": 3.9}, {"min t": 3, "max t": 6.2}]', ["min t", "max t"]),
+        ("Country,1990,2020\nA,1,2.1\nB,2,3.9\nC,3,6.2", ["1990", "2020"]),
+        ("|x|,y\n1,2.1\n2,3.9\n3,6.2", ["|x|", "y"]),
+        ("cat\tdate\n1\t2.1\n2\t3.9\n3\t6.2", ["cat", "date"]),
         ("years of work pay\n1 2.1\n2 3.9\n3 6.2", ["Column 1", "Column 2"]),
     ],
 )
@@ -251,7 +254,22 @@ def test_a_label_that_looks_like_a_number_leaves_a_workbook_readable():
     assert series(workbook([["lot", "x"], ["A", 1.5], ["1,200", 2], ["B", 3], ["C", 4]]))["x"] == [1.5, 2, 3, 4]
 
 
+def test_years_head_columns_of_any_size():
+    assert list(series("Country,2019,2020\nA,1200,1500\nB,2100,2600\nC,1800,1900")) == ["2019", "2020"]
+    assert list(series("Country,2020\nA,512\nB,26\nC,3.7")) == ["2020"]
+
+
+def test_cells_that_could_be_misread():
+    assert series("x y\n10 120,5\n20 240,1\n30 355,8")["y"] == [120.5, 240.1, 355.8]
+    assert series("x,y\n10 120,5\n20 240,1\n30 355,8")["x"] == [10120, 20240, 30355]
+    np.testing.assert_array_equal(series("x,y\n1,10²\n2,10⁻³\n3,12.5¹")["y"], [100, 0.001, np.nan])
+    assert "y" not in series("x,y\n" + "1,3k\n" * 12 + "2,900")
+
+
 def test_years_that_are_data_stay_data():
+    assert series("Jan,2000\nFeb,12500\nMar,13100")["Column 2"] == [2000, 12500, 13100]
+    assert series("2000,2010\n3500,3620\n5000,5100")["Column 1"] == [2000, 3500, 5000]
+    assert series("year,q1,q2,q3,q4\nFY21,1,2,3,4\nFY22,4,5,7,8\nFY23,5,6,8,9")["q1"] == [1, 4, 5]
     assert series("Alice,1950\nBob,850\nCy,3100")["Column 2"] == [1950, 850, 3100]
     assert series("2018 2019 2020 2021\n12 19 29 37")["Column 2"] == [12, 19, 29, 37]
     assert series("Ada,1990,1995\nBo,1984,2001\nCy,2002,2004")["Column 2"] == [1990, 1984, 2002]
@@ -287,6 +305,12 @@ def test_a_summary_is_told_by_its_arithmetic(rest):
         (PEOPLE + "戊,171,66", 5),
         (PEOPLE + "戊,180,80", 5),
         ("1,1\n2,2\n3,3", 3),
+        ("n,x,y\nA,1.2,2\nB,2,4\nC,3,7\nD,7,9\nRazem,13.2,22\nŚrednia,3.3,5.5", 4),
+        ("n,x,y,rate\nA,10,2,0.2\nB,20,5,0.25\nC,30,9,0.3\nD,70,7,0.1\nRazem,130,23,0.177", 4),
+        ("n,x,y\nA,10.4,2.3\nB,20.3,5.4\nC,30.4,9.4\nD,70.1,7.2\nAll regions,131.3,24.2", 4),
+        ("n;x;y\nAnn;8;8\nBo;5;10\nCy;8;3\nDi;9;1\nEd;2;8\nRazem;32;30", 5),
+        ("name,age\nAnn,12\nBo,9\nCy,10\nMax,12", 4),
+        ("x,y\n1,2\n2,4\n3,7\n\nn.d.,n.d.\n4,8\n5,11", 5),
         ("0,0\n25,125\n50,250\n75,375", 4),
         ("100,150\n200,250\n300,400", 3),
         ("h,w,age\n170,60,30\n180,80,41\n160,55,25\n175,70,33\n171,NA,NA", 5),

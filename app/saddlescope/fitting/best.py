@@ -23,7 +23,8 @@ _PASSES = 20
 """Over all rows, at the most."""
 _SETTLED = 1e-6
 """At a minimum, Newton's step is below this share of each parameter."""
-_TIE = 1e-9
+_TIE, _ROUGH_TIE = 1e-9, 1e-4
+"""Losses that differ by this share are equal. A descent along a crease ends less exactly."""
 _OVERFLOWING = 1e290
 _NEARLY = 1e-3
 """Where there is no best fit, the one that is shown is within this share of the outputs' size of the last."""
@@ -82,7 +83,9 @@ def _explored(problem: Problem) -> tuple[Floats, Floats] | None:
     ends, losses = descend(some, places[ahead], steps=0 if problem.model.is_linear else 100)
     if not np.isfinite(losses).any():
         return None
-    tied = losses <= losses.min() * (1 + _TIE) + 1e-25 * np.vecdot(some.y, some.y)
+    tied = losses <= losses.min() * (1 + (_ROUGH_TIE if problem.is_creased else _TIE)) + 1e-25 * np.vecdot(
+        some.y, some.y
+    )
     return _plain_twin(problem.thinned(SCAN_ROWS), _plainest(ends[tied])), np.vstack([tried, places, ends])
 
 

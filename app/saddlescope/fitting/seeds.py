@@ -4,7 +4,8 @@ import numpy as np
 
 from saddlescope.arrays import Floats
 from saddlescope.fitting.problem import Problem
-from saddlescope.formula.graph import walk
+from saddlescope.formula.derivatives import differentiate
+from saddlescope.formula.graph import ZERO, walk
 
 _WORK = 6e6
 """Operators times rows times places."""
@@ -12,7 +13,6 @@ _MARGIN = 4
 """The scan goes this many powers of ten past the scales of the data."""
 _FINE, _COARSE, _WAVES = 12, 2, 1_000
 """Values in each power of ten: where one axis is scanned, where two are, and for a frequency."""
-_PHASES = np.arange(-3, 5) * np.pi / 4
 _KEPT = 6
 
 
@@ -49,9 +49,12 @@ def _values(problem: Problem, axis: int, density: int) -> Floats:
         places[:, axis] = dense
         waving = dense[problem.is_resolved(places) & (problem.fastest_wave(places) * np.ptp(problem.x) > 1)]
         return np.union1d(waving, _scales(problem, _COARSE))
+    if rates := [rate for rate in differentiate(problem.phases, problem.position[axis]) if rate is not ZERO]:
+        rate = float(abs(problem.at(rates[:1], np.ones((1, len(problem.position))))[0]).mean())
+        if 0 < rate < np.inf:  # it shifts a wave, so one turn holds every curve
+            return np.linspace(-np.pi, np.pi, 4 * density + 1) / rate
     if problem.frequencies and density == _COARSE:
-        shifts_a_wave = problem.position[axis] in walk(problem.phases)
-        return _PHASES if shifts_a_wave else _scales(problem, 1)
+        return _scales(problem, 1)
     marks = _places_on_x(problem, 4 * density)
     return np.unique(np.concatenate([_scales(problem, density), marks, -marks]))
 

@@ -30,7 +30,7 @@ _PATTERNS = {
     "_FRACTION": r"\\[dt]?frac",
     "WORD": r"(?:\\|(?:np|numpy|jnp|jax|torch|math|Math|F|tf|nn|functional|sp|sympy|scipy|special)\.)*"
     rf"(?P<word>[{''.join(GREEK.values())}]_?[0-9]*|[A-Za-z]+_\{{ *\\?[A-Za-z][A-Za-z0-9]* *\}}"
-    r"|[A-Za-z](?:_\{[0-9]+\}|\[[0-9]+\]|[A-Za-z0-9_])*)",
+    r"|[A-Za-z](?:_\{ *[0-9]+ *\}|\[[0-9]+\]|[A-Za-z0-9_])*)",
     "_PLUS": r"\+",
     "_MINUS": "-",
     "_ROOT": "√",

@@ -66,6 +66,7 @@ def _without_latex(text: str) -> str:
     if "\\" in text or "$" in text:
         text = _blanked(text, "[~&]")
     text = _blanked(text, _SPACING)
+    text = re.sub(f"(?<=_){_FONTS}", lambda match: "{" + match[1].rjust(len(match[0]) - 2) + "}", text)
     text = re.sub(_FONTS, lambda match: match[1].rjust(len(match[0])), text)
     text = re.sub(r"\\sqrt(?=\[)", "sqrt ", text)  # or it would be read as a name with an index
     for pattern, symbol in _SYMBOLS.items():

@@ -20,14 +20,15 @@ _CODE = re.compile(
 _LATEX = (
     r"\\(?:displaystyle|left|right|(?:wide)?hat|bar|math[a-z]+|text[a-z]*|operatorname|[,;! \[(])|\^(?=\{?\(i\))|[${}]"
 )
-_PLAIN_LEFT = re.compile(r"\s*\\?[^\W\d][\w\\ .]*(?:\(.*\)|\[.*\])?\s*")
+_PLAIN_LEFT = re.compile(r"\s*(?:\\?[^\W\d][\w\\ .]*(?:-hat|['′*^])?)?\s*(?:\(.*\)|\[.*\])?[\s&]*")
 _FUNCTION_OF_Y = re.compile(r"\s*\\?(?:ln|log|lg|sqrt|exp|frac)(?:_?\d+)?(?:[yY]?\b|it\b)|.*[²³]\s*$", re.IGNORECASE)
 _REMARK = re.compile(r"[#%,]|//|\b(?:where|with|for)\b|其中")
-_ACCENT = re.compile(r"\\(?:wide)?hat\s*\{\s*(\\?\w+)\s*\}|\\hat(?![a-z])|\u0302")
+_ACCENT = re.compile(r"(?:\\(?:wide)?hat\s*\{\s*(?=\\?\w+\s*\})|(?=\w\u0302))(\\?\w+)(?:\s*\}|\u0302)|\\hat(?![a-z])")
+_GLUED_EXPONENT = re.compile(r"(?<=e\^)-?[A-Za-z]\d?x(?!\w)")
 _SIGMA = re.compile(r"^([\s{]*)(?:σ|\\?sigma)(?=\s*(?:\\left)?\()")
 _LOG_ODDS = re.compile(r"logit|odds|1\s*-\s*\\?(?:p|pi|π|y)\b", re.IGNORECASE)
 _ROW_INDEX = re.compile(r"(?<=[xX])(?:_\{?i\}?(?!\w)|ᵢ|\^\{?\(i\)\}?|\[i\])")
-_ERROR_TERM = re.compile(r"\+\s*(?P<term>(?:e|\\?(?:var)?epsilon|eps|[εϵ]|error|noise|u)(?:_\{?i\}?|ᵢ|i)?)[\s.;$]*$")
+_ERROR_TERM = re.compile(r"\+\s*(?P<term>(?:e|\\?(?:var)?epsilon|eps|[εϵ]|error|noise|u)(?:_\{?[it]\}?|ᵢ|i)?)[\s.;$]*$")
 _PARAMETER = rf"(?:{'|'.join(sorted(GREEK, key=len, reverse=True))}|[A-Za-z])(?:_?\d+)?"
 _WORD_ENDINGS = ("max", "flux", "index", "mix", "prefix")
 _LONGEST_RUN, _LONGEST_LEFT = 16, 80
@@ -39,7 +40,7 @@ def _left_side(text: str, *, of_logits: bool) -> int:
     match = _LEFT.match(text)
     if not match or _CODE.match(text) or _CODE.match(match["left"]):
         return 0
-    left = re.sub(_LATEX, "", match["left"])[:_LONGEST_LEFT]
+    left = re.sub(_LATEX, "", re.sub(r"(?<!log)_\{[^{}]*\}", "", match["left"]))[:_LONGEST_LEFT]
     if (
         _PLAIN_LEFT.fullmatch(left)
         and not _REMARK.search(re.sub(r"\(.*\)", "", left))
@@ -60,10 +61,11 @@ def right_side(text: str, *, of_logits: bool, has_sigma: bool = False) -> str:
     A σ that the rest is put into is the sigmoid, unless the scene `has_sigma` as a name.
     """
     text = _ROW_INDEX.sub(lambda match: " " * len(match[0]), "".join(c if c == "ᵢ" else plain(c) for c in text))
-    text = _ACCENT.sub(lambda match: f"{match[1] or ''} ".rjust(len(match[0])), text.replace("â", "a"))
+    text = _ACCENT.sub(lambda match: (match[1] or "").rjust(len(match[0])), text.replace("â", "a"))
     end = _left_side(text, of_logits=of_logits)
     opening = "{" if text[:end].count("{") > text[:end].count("}") else ""
     text = opening.ljust(end) + text[end:]
+    text = _GLUED_EXPONENT.sub(r"(\g<0>)", text)  # e^b times x would be no model
     return text if has_sigma else _SIGMA.sub(r"\1sigmoid", text)
 
 
@@ -72,7 +74,7 @@ def refuse_error_term(text: str, taken: Collection[str], axes: Collection[str]) 
     match = _ERROR_TERM.search(text)
     if not match or plain_name(match["term"].lstrip("\\")) in (*taken, *axes):
         return
-    if match["term"] == "e" or len(parameters(text, taken)) > 2:
+    if match["term"] not in ("eps", "u", "ei") or len(parameters(text, taken)) > 2:
         raise InputError("error_term", position=match.start("term"), found=match["term"])
 
 

@@ -51,7 +51,8 @@ def _grouped(cells: pl.Series, mark: Mark) -> pl.Series:
 
 def _dressed(cells: pl.Series, mark: Mark) -> pl.Series:
     """Those in wide digits, with a percent sign or a power of ten, or negative as accountants write it."""
-    text = cells.str.normalize("NFKC").str.replace_all(_ORNAMENTS, "").str.replace_many(["−", "–"], ["-", "-"])
+    raised = cells.str.replace("([⁻⁺]?[⁰¹²³⁴-⁹]+)", "^$1").str.replace(r"^10\^", "1×10^")  # or 10² would be 102
+    text = raised.str.normalize("NFKC").str.replace_all(_ORNAMENTS, "").str.replace_many(["−", "–"], ["-", "-"])
     text = text.str.strip_chars().str.replace(r" ?[×x*] ?10\^?\{?([-+]?[0-9]+)\}?$", "e$1")
     bracketed = text.str.starts_with("(") & text.str.ends_with(")")
     negative = bracketed | text.str.ends_with("-")

@@ -110,7 +110,8 @@ class _Reader:
         wordy = np.logical_and.reduce(list(found.odd.values()))
         for row in (np.flatnonzero(wordy[1:] & (found.lengths[:-1] == 0)) + 1)[:_MOST_SUBTOTALS].tolist():
             between_rows = (roles[:row] == _DATA).any() and (roles[row:] == _DATA).any()
-            if between_rows and len(found.odd) > 1 and self._cells(row)[: len(titles)] != titles:
+            names = {self._cells(row)[column] for column in found.odd}
+            if between_rows and len(names) == len(found.odd) > 1 and self._cells(row)[: len(titles)] != titles:
                 return int(row)
         return None
 

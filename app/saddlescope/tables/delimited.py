@@ -22,6 +22,8 @@ _TRIAL_LINES, _TRIAL_BYTES = 300, 100_000
 _BLOCK_BYTES = 4 << 20
 _LINES_IN_A_CELL = 1_000
 _TOP_CELLS = 500_000
+_HEADED = 1.45
+"""A header with as many cells as the rows makes a separator so much likelier."""
 _UNIT = "\x1f"
 _UNSPLIT = r"[0-9][,;，；、\t ]+[-+0-9]|[0-9][,;，；、]$"
 """Numbers that are still in one cell."""
@@ -87,20 +89,20 @@ def _score(text: bytes, separator: Separator) -> float:
     rows = _with_labels_joined(rows) if separator.character == " " else rows
     cells = as_cells([cell for row in rows for cell in row])
     numbers = are_numbers(cells) | cells.str.contains(WITH_UNIT).to_numpy()
-    unsplit = cells.str.contains(_UNSPLIT).to_numpy() & ~(
-        numbers & ~cells.str.contains(" ").to_numpy() if separator.kind == " " else numbers
-    )
-    widths = Counter[int]()
-    scores, missed = Counter[int](), False
+    # 1,5 is a number between spaces, and 1 500 between tabs. But 1 500,5 is more likely two numbers, and so is "1, 5".
+    loose = cells.str.contains(" |,$").to_numpy() & (separator.kind in ", ")
+    unsplit = cells.str.contains(_UNSPLIT).to_numpy() & (loose | ~numbers)
+    scores, headed, missed = Counter[int](), set(), False
     for above, row, own, doubts in zip(
         [[], *rows], rows, _per_row(numbers, rows), _per_row(unsplit, rows), strict=False
     ):
         if len(row) > 1 and own.any():
-            under_a_header = not widths[len(row)] and len(row) - len(above) in (0, separator.kind == " ")
-            scores[len(row)] += (1 if doubts.any() else 2) + under_a_header
-            widths[len(row)] += 1
+            if not scores[len(row)] and len(above) > 1 and len(row) - len(above) in (0, separator.kind == " "):
+                headed.add(len(row))
+            scores[len(row)] += 1 if doubts.any() else 2
         missed |= len(row) == 1 and bool(doubts[0])
-    return separator.trust * (max(scores.values(), default=0) - missed)
+    best = max((score * (_HEADED if width in headed else 1) for width, score in scores.items()), default=0)
+    return separator.trust * (best - 2 * missed)
 
 
 def _separator(text: bytes) -> Separator:

@@ -18,11 +18,13 @@ _UNIT = re.compile(
     r"[(\[（].*[)\]）]|(%|°[CF]?|℃|[kcmµμn]?[mgsLlVANJW]|min|h|Hz|k?Pa|mol|USD|EUR|[万亿]?[元人]|岁)(/\w+)?"
 )
 _YEAR = re.compile(r"(19|20|21)\d\d(\.0)?")
-_NEAR_A_YEAR = re.compile(r"[12]\d{3}([.,]\d*)?")
-_OF_ITS_SIZE = re.compile(r"\d{3,4}([.,]\d*)?")
+_LARGE = re.compile(r"\d{3}.*")
+_CORNER = re.compile(
+    r"(country|region|state|province|city|company|product|item)( name)?|name|国家|地区|省份|城市|名称|项目",
+    re.IGNORECASE,
+)
 _LONGEST_YEAR_STEP = 10
-_ACROSS = re.compile(r"[xy]|(years?|time|年份?|时间)\W*", re.IGNORECASE)
-"""Names that show a row to be a series."""
+_TIME = re.compile(r"(years?|time|年份?|时间)\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -64,14 +66,18 @@ class Top:
         return [cell for cell, is_number in zip(self._rows[i], self._numbers[i], strict=False) if is_number]
 
     def _holds_years(self, i: int) -> bool:
-        """Years in even steps, above numbers that are nothing like years."""
+        """Years in order, above numbers that are nothing like years."""
         cells, below = self._numbers_of(i), range(i + 1, min(i + 30, len(self._rows)))
         if not (cells and below and all(map(_YEAR.fullmatch, cells))):
             return False
         steps = set(np.diff([int(cell[:4]) for cell in cells]).tolist())
-        if not (all(0 < abs(step) <= _LONGEST_YEAR_STEP for step in steps) and (steps or self._words[i].any())):
+        labelled = bool(self._words[i].any()) or not self._rows[i][0]
+        one_way = all(step > 0 for step in steps) or all(step < 0 for step in steps)
+        if not one_way or not (labelled or (steps and max(map(abs, steps)) <= _LONGEST_YEAR_STEP)):
             return False
-        near = _NEAR_A_YEAR if steps else _OF_ITS_SIZE
+        # The less the row says by itself, the more unlike it the others must be.
+        telling = labelled and (steps or _CORNER.fullmatch(self._rows[i][0]))
+        near = _YEAR if telling else _LARGE
         alike = [bool(near.fullmatch(cell)) for row in below for cell in self._numbers_of(row)]
         return bool(alike) and sum(alike) / len(alike) < (0.9 if len(cells) > 2 else 0.5 if steps else 0.01)
 
@@ -148,4 +154,5 @@ class Top:
             return len(rows) > 1
         names = [self._rows[i][0] for i in [header, *rows]]
         few = len(rows) == 1 if self._numbers[header].any() else len(rows) == 2 and numbers > 4
-        return few or any(map(_ACROSS.fullmatch, names))
+        years_across = self._numbers[header].any() and _TIME.fullmatch(names[0])
+        return bool(few or years_across or {"x", "y"} <= {name.lower() for name in names} or names[0] in ("x", "X"))

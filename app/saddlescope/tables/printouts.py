@@ -7,7 +7,7 @@ from saddlescope.errors import InputError
 _TYPE = r"(?:<\w{2,9}>|[iuf](?:8|16|32|64)|str|bool|cat|date)"
 _DRESSING = re.compile(
     r"[\s|:+=_\u2500-\u257f-]*[=_\u2500-\u257f-]{2}[\s|:+=_\u2500-\u257f-]*"  # a rule
-    rf"|[\s|]*{_TYPE}(?:[\s|]+{_TYPE})+[\s|]*"
+    rf"|(?=.*[<\d])[\s|]*{_TYPE}(?:[\s|]+{_TYPE})+[\s|]*"
     r"|\s*(?:\[[\d,]+ rows x \d+ columns\]|shape: \(.*\)|# A tibble:.*|\d+×\d+ table|\w+ =)\s*"
     r"|\s*\\(?:(?:begin|end)\{tab.*|centering|caption.*)"
 )
@@ -28,6 +28,6 @@ def undecorated(text: str) -> str:
     lines = ["" if len(line) < _LONGEST_DRESSING and _DRESSING.fullmatch(line) else line for line in lines]
     lines = _each(lines, _STATA_ROW_NUMBER)
     barred = [line.strip() for line in lines if "|" in line]
-    if barred and all(line.startswith("|") for line in barred):
+    if len(barred) > 1 and all(line.startswith("|") for line in barred):
         lines = [line.strip().removeprefix("|").removesuffix("|") for line in lines]
     return "\n".join(lines)

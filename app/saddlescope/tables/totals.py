@@ -12,7 +12,9 @@ import numpy as np
 from saddlescope.arrays import Floats, Integers
 
 TOTAL_WORDS = (
-    r"(?i)^(?:(?:grand |sub-?)?totals?|sum|mean|average|avg|Σ|[合总小共]计|总和|求和|平均[值数分]?|均值)[\s.:：]*$"
+    r"(?i)^(?:(?:grand |sub-?)?totals?|sum|mean|average|avg|Σ|summe|(?:ins)?gesamt|somme|totale|итого"
+    r"|moyenne|mittelwert"
+    r"|[合总小共]计|合計|总和|求和|平均[值数分]?|均值)[\s.:：]*$"
 )
 SUBTOTAL_WORDS = rf"{TOTAL_WORDS}|\btotals?\b|(?:[合总小]计|汇总)$"
 """These count only with their arithmetic."""
@@ -24,9 +26,14 @@ _DEEPEST = 10
 """Summaries are looked for in so many last rows."""
 _CHANCE = 1e-3
 """A match counts by itself if a row of data would have it less often than this."""
+_OUTLIERS = 0.2
+"""Few rows of data are over twice as large as all the others."""
+_MOST_RATES = 3
 
 Statistic = Callable[[Floats], Any]
 _OTHERS: tuple[Statistic, ...] = (
+    np.sum,
+    np.mean,
     np.min,
     np.max,
     len,
@@ -49,8 +56,8 @@ def _roundness(value: float) -> float:
     return 10.0 ** int(Decimal(f"{value:.12g}").normalize().as_tuple().exponent)
 
 
-def _equals(value: float, statistic: float) -> bool:
-    return abs(value - statistic) <= 0.5001 * _last_digit(value) + 1e-12 * abs(statistic)
+def _equals(value: float, statistic: float, slack: float = 1.0) -> bool:
+    return abs(value - statistic) <= 0.5001 * slack * _last_digit(value) + 1e-12 * abs(statistic)
 
 
 class _Match:
@@ -68,15 +75,26 @@ class _Match:
                     yield value, others
 
     def chance(self, *, means_too: bool) -> float:
-        """How likely a row of data is to match sums or means as this one does. Infinite if it doesn't."""
-        chances = []
+        """How likely a row of data is to match sums or means as this one does. Infinite if it doesn't.
+
+        Beside two sums there may be a rate, which only lies among the others.
+        """
+        chances, sums, rates = [], 0, 0
         for value, others in self._pairs():
-            total = float(others.sum())
-            if not (_equals(value, total) or (means_too and _equals(value, total / len(others)))):
-                return math.inf
+            total, unit = float(others.sum()), _roundness(value)
             usual = others.min() <= value <= others.max()
-            chances.append(_roundness(value) / max(_roundness(value), float(others.std()) if usual else abs(value)))
-        return math.prod(chances) if chances else math.inf
+            slack = 1 + math.sqrt(len(others)) * (not usual and not _equals(value, total) and abs(value) > 100 * unit)
+            if _equals(value, total, slack) and not usual:  # its terms may have been rounded after it was taken
+                outlying = abs(value) > 2 * abs(others).max()
+                chances.append(min(1.0, slack * unit / (abs(value) or unit)) * (_OUTLIERS if outlying else 1))
+                sums += 1
+            elif _equals(value, total) or (means_too and _equals(value, total / len(others))):
+                chances.append(unit / max(unit, float(others.std())))
+            elif usual and (rates := rates + 1) <= _MOST_RATES:
+                continue
+            else:
+                return math.inf
+        return math.prod(chances) if chances and (not rates or sums > 1) else math.inf
 
     def is_total(self, label: str, *, others_labelled: bool) -> bool:
         """Among rows without labels it must be a sum, since the middle of a straight line is a mean too."""
@@ -110,7 +128,9 @@ def _closing_rows(
         matches, labelled = {i: _Match(columns, i, rows[:start]) for i in block}, any(map(labels, rows[[0, start - 1]]))
         totals = {i for i, label in block.items() if matches[i].is_total(label, others_labelled=labelled)}
         others = block.keys() - totals - unchecked
-        telling = totals or all(re.fullmatch(_OTHER_WORDS, block[i]) for i in others)
+        by_name = all(re.fullmatch(_OTHER_WORDS, block[i]) for i in others)
+        a_person = len(block) == 1 and block[int(rows[-1])].lower() in ("max", "min")
+        telling = totals or (by_name and not a_person)
         if telling and all(matches[i].is_other_statistic() for i in others):
             return list(block)
     return []

@@ -145,7 +145,7 @@ def main() -> None:
             for kind in ("PNG", "SVG", "HTML", "CSV"):
 
                 def save(page: Page = page, kind: str = kind) -> None:
-                    page.click("text=Export")
+                    page.click("[popovertarget=download-menu]")
                     with page.expect_download():
                         page.click(f"text=({kind})")
 

@@ -79,7 +79,7 @@ def test_copying_needs_no_second_chance_after_a_wait(visit, address, host):
     page.click("text=Copy link")
     expect(page.locator(".toast")).to_have_text("Link copied")
     assert pasted(page) == page.url
-    page.click("text=Export")
+    page.click("[popovertarget=share-menu]")
     page.click("text=Copy as PyTorch")
     if host == CLASSROOM:  # there is no clipboard to give a promise to
         page.click("dialog .primary")
@@ -89,11 +89,11 @@ def test_copying_needs_no_second_chance_after_a_wait(visit, address, host):
 
 def test_wechat_gets_the_picture_or_is_told_what_to_do(visit):
     page = visit("?f=bowl", user_agent="Mozilla/5.0 (iPhone) Mobile MicroMessenger/8.0")
-    page.click("text=Export")
+    page.click("[popovertarget=download-menu]")
     page.click("text=Picture (PNG)")
     until(page, "document.querySelector('dialog img')?.naturalWidth === 2800")
     page.keyboard.press("Escape")
-    page.click("text=Export")
+    page.click("[popovertarget=download-menu]")
     page.click("text=All steps (CSV)")
     expect(page.locator("dialog")).to_contain_text("Open in browser")
     assert not page.is_visible("#outdated")
@@ -117,3 +117,28 @@ def test_a_closed_card_shows_what_changes_its_path_and_the_camera_is_reset(visit
     assert all(part in page.inner_text(".run .options") for part in ("0.3", "2"))
     page.click("[aria-label='Reset the view']")
     until(page, "state.show.camera === null")
+
+
+def test_a_phone_keeps_the_plot_and_the_result_in_view(visit):
+    page = visit("?f=himmelblau", **PHONE)
+    page.locator("#slider-lr-2").scroll_into_view_if_needed()
+    expect(page.locator("#plot")).to_be_in_viewport(ratio=1)
+    page.locator("#tab-step").scroll_into_view_if_needed()
+    before = page.locator("#tabs").bounding_box()["y"]
+    page.tap("#tab-step")
+    settle(page)
+    assert page.locator("#tabs").bounding_box()["y"] == pytest.approx(before, abs=1)
+    page.tap("#tab-points")
+    page.evaluate("scrollTo(0, 0)")
+    touch(page, [pixel(page, 3, 2)])
+    expect(page.locator(".pinned")).to_contain_text("(3, 2)")
+    for part in ("#plot", ".pinned"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_a_lesson_takes_no_room_from_the_plot(visit):
+    laptop = {"viewport": {"width": 1366, "height": 650}}
+    plain, taught = visit("?f=himmelblau", **laptop), visit("?lesson=momentum", **laptop)
+    plot, words = taught.locator("#plot").bounding_box(), taught.locator(".lesson").bounding_box()
+    assert words["x"] + words["width"] <= plot["x"]
+    assert plot["height"] >= plain.locator("#plot").bounding_box()["height"] - 1

@@ -76,7 +76,7 @@ def test_exports_hold_the_paths_and_keep_text_as_text(visit, browser, tmp_path):
     page = visit(f"?f=booth&run=adam:lr=0.5&label1={quote(HOSTILE)}")
     expect(page.locator(".run b")).to_have_text(HOSTILE)
     for title, name in (("Picture (SVG)", "a.svg"), ("Offline animation (HTML)", "a.html")):
-        page.click("text=Export")
+        page.click("[popovertarget=download-menu]")
         with page.expect_download() as saved:
             page.click(f"text={title}")
         saved.value.save_as(tmp_path / name)
@@ -92,7 +92,7 @@ def test_exports_hold_the_paths_and_keep_text_as_text(visit, browser, tmp_path):
 
 def test_the_qr_code_warns_about_a_local_address(visit):
     page = visit()
-    page.click("text=Export")
+    page.click("[popovertarget=share-menu]")
     page.click("text=QR code")
     expect(page.locator("dialog")).to_contain_text("Phones can't reach this address")
     expect(page.locator("svg.qr")).to_be_visible()

@@ -39,9 +39,9 @@ PIXELS = """async ([bytes, points]) => {
 
 
 def download(page, title):
-    page.click("[popovertarget=share-menu]")
+    page.click("[popovertarget=download-menu]")
     with page.expect_download() as saved:
-        page.click(f"#share-menu >> text={title}")
+        page.click(f"#download-menu >> text={title}")
     return saved.value.path().read_bytes()
 
 

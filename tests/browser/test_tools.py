@@ -80,14 +80,13 @@ def test_a_large_table_is_sent_once_and_travels_in_a_scene_file(visit, tmp_path)
     with page.expect_request("**/api/shown/paths") as asked:
         page.press("#start-handle", "ArrowUp")
     assert len(asked.value.post_data) < 2000
-    page.click("text=Export")
+    page.click("[popovertarget=download-menu]")
     with page.expect_download() as saved:
         page.click("text=Save a scene file")
     saved.value.save_as(scene := tmp_path / "a.json")
     other = visit()
-    other.click("text=Export")
     with other.expect_file_chooser() as chooser:
-        other.click("text=Open a scene file…")
+        other.get_by_label("Open a scene file…").click()
     chooser.value.set_files(scene)
     until(other, "state.scene.data && Math.abs(state.points?.found.points[0].x - 3) < 1e-9")
     assert state(other, "state.scene.start") == state(page, "state.scene.start")
@@ -132,3 +131,17 @@ def test_a_sweep_cell_and_a_tuning_apply_and_undo(visit):
     for _ in range(2):
         page.click("[aria-label=Undo]")
     assert state(page, "state.scene.runs") == before
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_every_example_in_the_help_runs(visit, lang):
+    page = visit(f"?lang={lang}")
+    page.get_by_label({"en": "Help", "zh": "帮助"}[lang]).click()
+    expect(page.locator("dialog code")).to_have_count(17)
+    assert "help_" not in page.inner_text("dialog")
+    for formula in page.locator("#help-formulas code").all_inner_texts():
+        assert len(saddlescope.Scene(f=formula, constants={"a": 1} if formula.startswith("a*") else {}).axes) == 2
+    for rule in page.locator("#help-rules code").all_inner_texts():
+        run = {"rule": rule, "params": {"lr": 0.1} if "lr" in rule else {}}
+        (path,) = saddlescope.paths(saddlescope.Scene(f="x^2+y^2", start=(2, 1), runs=[run]))
+        assert path.loss[1] < path.loss[0]

@@ -1,4 +1,4 @@
-// What opens over the page: the gallery, a table, the steps, batch sizes and the QR code.
+// What opens over the page: the gallery, a table, the steps, batch sizes, help and the QR code.
 
 import { ask } from "../core/server.js";
 import { set, state } from "../core/store.js";
@@ -6,6 +6,7 @@ import { t } from "../core/text.js";
 import { choose, linkOf } from "../core/visits.js";
 import { iconButton } from "./controls.js";
 import { byId, h } from "./dom.js";
+import { helpDialog } from "./help.js";
 import { copyDialog, savingDialog } from "./sharing.js";
 import { sizesDialog } from "./sizes.js";
 import { stepsTable } from "./step.js";
@@ -79,9 +80,10 @@ const DIALOGS = {
   upload: ["own_table", uploadDialog],
   steps: ["all_steps", stepsTable],
   sizes: ["compare_sizes", sizesDialog],
+  help: ["help", helpDialog],
   qr: ["qr_code", qrCode],
   copy: ["copy", copyDialog],
-  saving: ["export", savingDialog],
+  saving: ["download", savingDialog],
 };
 
 export function dialog() {

@@ -54,22 +54,24 @@ function shareMenu() {
     }));
   return menu(
     "share-menu",
-    t("export"),
+    t("sharing"),
+    item(t("copy_exercise"), () => copy(exercise(), t("link_copied"))),
+    item(t("copy_embed"), () => copy(embedCode(), t("copied"))),
+    item(t("qr_code"), openQr),
+    item(t("copy_pytorch"), () => copy(exported("py"), t("copied"))),
+  );
+}
+
+const downloadMenu = () =>
+  menu(
+    "download-menu",
+    t("download"),
     item(t("save_png"), () => savePicture("png")),
     item(t("save_svg"), () => savePicture("svg")),
     item(t("save_html"), () => saveExport("html")),
     item(t("save_csv"), () => saveExport("csv")),
-    item(t("copy_pytorch"), () => copy(exported("py"), t("copied"))),
-    h("hr"),
     button(t("save_scene"), saveScene),
-    button(t("open_scene"), pickFile),
-    h("hr"),
-    item(t("copy_exercise"), () => copy(exercise(), t("link_copied"))),
-    item(t("copy_embed"), () => copy(embedCode(), t("copied"))),
-    item(t("qr_code"), openQr),
-    button(t("present"), () => show({ present: true })),
   );
-}
 
 export function header() {
   const lessons = state.words.catalog.lessons.map(({ name, title, about }, i) =>
@@ -80,13 +82,21 @@ export function header() {
     h("h1", null, "Saddlescope"),
     h("p.tagline", null, t("tagline")),
     h(
+      "div.tools",
+      null,
+      iconButton("undo", t("undo"), undo, { disabled: !state.canUndo }),
+      iconButton("redo", t("redo"), redo, { disabled: !state.canRedo }),
+      iconButton("open", t("open_scene"), pickFile),
+      iconButton("present", t("present"), () => show({ present: true }), { id: "present" }),
+      iconButton("help", t("help"), () => set({ dialog: "help" })),
+      iconButton("theme", t("switch_theme"), switchTheme),
+      button(other.name, () => speak(other.lang), { class: "quiet", lang: other.lang }),
+    ),
+    h(
       "div.actions",
       null,
       menu("lesson-menu", t("lessons"), lessons),
-      iconButton("undo", t("undo"), undo, { disabled: !state.canUndo }),
-      iconButton("redo", t("redo"), redo, { disabled: !state.canRedo }),
-      iconButton("theme", t("switch_theme"), switchTheme),
-      button(other.name, () => speak(other.lang), { class: "quiet", lang: other.lang }),
+      downloadMenu(),
       shareMenu(),
       button(t("copy_link"), () => orExplain(copyLink), {
         class: "primary",

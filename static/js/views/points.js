@@ -7,7 +7,7 @@ import { set, show, state } from "../core/store.js";
 import { coordinate, count, criticalPlace, exactText, lossText, num, place, t } from "../core/text.js";
 import { sideOf } from "../core/view.js";
 import { outcomeNote } from "./best.js";
-import { button, checkbox, mark, status, table } from "./controls.js";
+import { button, checkbox, iconButton, mark, status, table } from "./controls.js";
 import { h } from "./dom.js";
 import { denoised, hessianFacts } from "./hessian.js";
 import { switchLayer } from "./toolbar.js";
@@ -105,7 +105,12 @@ function selection() {
   return h(
     "div.card.pinned",
     null,
-    h("h3", null, mark(critical.kind), point ? criticalPlace(point) : place(probed?.asked.at ?? [], 5)),
+    h(
+      "div.heading",
+      null,
+      h("h3", null, mark(critical.kind), point ? criticalPlace(point) : place(probed?.asked.at ?? [], 5)),
+      iconButton("close", t("close"), () => show({ at: null })),
+    ),
     hessianFacts(curvature, critical),
     button(t("inspect_more"), () => show({ tab: "inspect" })),
   );

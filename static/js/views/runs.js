@@ -139,5 +139,6 @@ export function runsPanel() {
       runs.length < setup.mostRuns && menu("add-menu", `+ ${t("add_run")}`, items),
     ),
     h("ul", null, runs.map(card)),
+    h("p.note.tick-key", null, t("tick_means")),
   ];
 }

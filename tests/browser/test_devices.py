@@ -142,3 +142,26 @@ def test_a_lesson_takes_no_room_from_the_plot(visit):
     plot, words = taught.locator("#plot").bounding_box(), taught.locator(".lesson").bounding_box()
     assert words["x"] + words["width"] <= plot["x"]
     assert plot["height"] >= plain.locator("#plot").bounding_box()["height"] - 1
+
+
+def test_a_card_leaves_the_plot_of_a_lesson_free_and_leads_to_the_inspector(visit):
+    page = visit("?lesson=stalls", **PHONE)
+    page.tap("text=Show the answer")
+    settle(page)
+    page.locator(".points tbody button").first.dispatch_event("click")
+    expect(page.locator(".pinned")).to_be_visible()
+    plot, card = page.locator("#plot").bounding_box(), page.locator(".pinned").bounding_box()
+    assert 0 <= plot["y"] <= card["y"] - plot["height"] + 1
+    page.tap("text=Look closer")
+    for name in ("inspect", "points", "maps"):
+        expect(page.locator(f"#tab-{name}")).to_be_in_viewport(ratio=0.9)
+        page.tap(f"#tab-{name}")
+        settle(page)
+        assert page.locator("#tabs").bounding_box()["y"] >= plot["height"] - 1
+
+
+@pytest.mark.parametrize("width", [360, 700, 768, 1024])
+def test_the_top_bar_and_the_presenter_fit_any_width(visit, width):
+    screen = {"viewport": {"width": width, "height": 900}}
+    expect(visit("", **screen).get_by_text("Copy link")).to_be_in_viewport(ratio=1)
+    assert visit("?lesson=descent&present=1", **screen).locator("#plot").bounding_box()["width"] > 0.6 * width

@@ -8,7 +8,7 @@ import { coordinate, count, criticalPlace, exactText, lossText, num, place, t } 
 import { sideOf } from "../core/view.js";
 import { outcomeNote } from "./best.js";
 import { button, checkbox, iconButton, mark, status, table } from "./controls.js";
-import { h } from "./dom.js";
+import { byId, h } from "./dom.js";
 import { denoised, hessianFacts } from "./hessian.js";
 import { switchLayer } from "./toolbar.js";
 
@@ -96,6 +96,18 @@ function outsideSection({ outside, everywhere, reach }) {
   ];
 }
 
+/** On a phone the card lies over the page, where it must not hide its own point. @param {HTMLElement} card */
+function uncoverPlot(card) {
+  if (card.dataset.seen || getComputedStyle(card).position !== "fixed") return;
+  card.dataset.seen = "yes";
+  scrollBy(0, Math.max(0, byId("plot").getBoundingClientRect().bottom - card.getBoundingClientRect().top));
+}
+
+function lookCloser() {
+  show({ tab: "inspect" });
+  requestAnimationFrame(() => byId("inspector").scrollIntoView({ block: "nearest" }));
+}
+
 /** The selected point, or place on a curve. */
 function selection() {
   const [point, probed] = [selectedCritical(), state.show.at && !state.show.follow ? state.probe : null];
@@ -104,7 +116,7 @@ function selection() {
   if (!critical || !curvature) return null;
   return h(
     "div.card.pinned",
-    null,
+    { after: uncoverPlot },
     h(
       "div.heading",
       null,
@@ -112,7 +124,7 @@ function selection() {
       iconButton("close", t("close"), () => show({ at: null })),
     ),
     hessianFacts(curvature, critical),
-    button(t("inspect_more"), () => show({ tab: "inspect" })),
+    button(t("inspect_more"), lookCloser),
   );
 }
 

@@ -86,8 +86,7 @@ def curvature_at(problem: Problem, place: Floats) -> Curvature | None:
     hessian = np.vecdot(units[:, None] * bend, units) + to_axes.T @ bent @ to_axes
     if not np.isfinite(hessian).all() or np.linalg.eigvalsh(hessian)[0] <= 1e-13 * abs(hessian).max():
         return None
-    to_units = np.diag(basis.lengths[0]) if d == 1 else np.array([[1, basis.cosine[0]], [0, basis.sine[0]]])
-    to_units = to_units * basis.lengths[0] if d == 2 else to_units
+    to_units = np.array([[1, basis.cosine[0]], [0, basis.sine[0]]])[:d, :d] * basis.lengths[0]
     raw = to_units.T @ hessian @ to_units
     largest = np.linalg.eigvalsh(raw)[-1] if np.isfinite(raw).all() else np.inf
     smallest = np.linalg.det(hessian) * (np.prod(np.diagonal(to_units)) / np.sqrt(largest)) ** 2

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from saddlescope import InputError, read_table
-from test_tables import series
+from test_tables import XY, series
 
-XY = {"x": [1, 2, 3], "y": [2.1, 3.9, 6.2]}
 UNNAMED = {"Column 1": [1, 2, 3], "Column 2": [2.1, 3.9, 6.2]}
 
 

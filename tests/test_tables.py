@@ -10,6 +10,7 @@ from saddlescope import InputError, read_table
 
 AREAS, PRICES = [42.5, 55, 163], [1180.25, -1710, 1260000]
 PLAIN = "面积,价格\n42.5,1180.25\n55,-1710\n163,1260000\n"
+XY = {"x": [1, 2, 3], "y": [2.1, 3.9, 6.2]}
 
 
 def workbook(rows, before=()):

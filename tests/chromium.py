@@ -55,9 +55,9 @@ def until(page, expression, seconds=20):
 
 
 def settle(page):
-    """Wait until the page has a picture, and no request is under way."""
+    """Wait until the page has a picture and its axes, and no request is under way."""
     for _ in range(2):
-        until(page, "Boolean(state.ground && state.paths) && !Object.keys(state.progress).length && isIdle()")
+        until(page, "state.ground && state.paths && state.hasPlotly && !Object.keys(state.progress).length && isIdle()")
         page.wait_for_timeout(60)
 
 

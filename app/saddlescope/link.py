@@ -168,6 +168,8 @@ def _values(query: str) -> dict[str, Any]:
         elif key in _KEYS:
             *outer, last = _KEYS[key]
             (values.setdefault(outer[0], {}) if outer else values)[last] = _value(key, raw)
+    if given.get("tab") == "points":  # the usual tab, so a link names it only to open it
+        values["show"].setdefault("inspector", "1")
     if "data" in values and "xname" in given:
         values["data"]["names"] = [_value(key, given.get(key, "y")) for key in ("xname", "yname")]
     if "run" in given:

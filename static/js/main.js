@@ -1,13 +1,15 @@
 // Start the page: read the link, then connect each view to its place.
 
-import { currentLesson, imageLayers, isCharted } from "./core/picture.js";
+import { isInspectorOpen, isRailOpen } from "./core/layout.js";
+import { imageLayers, isCharted, isSolid, mappedRuns } from "./core/picture.js";
 import { playhead } from "./core/playback.js";
 import { duration } from "./core/runs.js";
 import { configure, startState } from "./core/start.js";
 import { effect, set, state } from "./core/store.js";
 import { t } from "./core/text.js";
 import { listenToKeys } from "./keys.js";
-import { startGround } from "./plot/ground.js";
+import { measureRoom, startAxes } from "./plot/axes.js";
+import { startOverlay } from "./plot/overlay.js";
 import { startPanes } from "./plot/panes.js";
 import { startPointer } from "./plot/pointer.js";
 import { startSpace } from "./plot/space.js";
@@ -25,6 +27,8 @@ import { caption, toolbar } from "./views/toolbar.js";
 import { listenToFingers } from "./views/touch.js";
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
+/** As in layout.css. */
+const narrow = matchMedia("(width < 1100px)");
 
 function followTheme() {
   let chosen = null;
@@ -36,14 +40,8 @@ function followTheme() {
   set({ theme: chosen === "dark" || chosen === "light" ? chosen : dark.matches ? "dark" : "light" });
 }
 
-configure(JSON.parse(document.body.dataset.setup ?? ""));
-dark.addEventListener("change", followTheme);
-followTheme();
-await speak(state.lang);
-mount("notices", notices);
-await startState();
-
-effect(() => {
+/** The classes by which the style sheets arrange the page. */
+function arrange() {
   const { embed, present } = state.show;
   document.documentElement.dataset.theme = state.theme;
   for (const [name, on] of Object.entries({
@@ -51,19 +49,24 @@ effect(() => {
     present,
     mapped: imageLayers(0).length > 0,
     charted: isCharted(),
-    taught: Boolean(currentLesson()),
-    railed: Boolean(state.railOpen),
+    taught: state.show.lesson !== null,
+    railed: isRailOpen() || isCharted(),
     runless: !state.scene.runs.length,
-    inspecting: state.show.tab !== "points" || state.show.at !== null,
+    inspecting: isInspectorOpen(),
   }))
     document.body.classList.toggle(name, on);
+  byId("twin").hidden = mappedRuns().length < 2;
+  byId("solid").hidden = !isSolid();
+  byId("panes").hidden = isSolid();
   for (const id of ["rail", "inspector"]) byId(id).ariaLabel = t(id);
-});
-effect(() => {
+}
+
+function movePlayheads() {
   const share = String(playhead() / Math.max(1, duration(state.scene)));
   for (const id of ["charts", "tab-footer", "lesson-chart"]) byId(id).style.setProperty("--playhead", share);
-});
-const views = {
+}
+
+const VIEWS = {
   header,
   surface: surfacePanel,
   runs: runsPanel,
@@ -79,13 +82,29 @@ const views = {
   "lesson-chart": () => isCharted() && variablesChart(),
   dialog,
 };
-for (const [id, view] of Object.entries(views)) mount(id, view);
-const resizing = new ResizeObserver(() => set({ viewport: state.viewport + 1 }));
-for (const id of ["plot", "lesson-chart"]) resizing.observe(byId(id));
-startGround();
+
+function layOut() {
+  effect(arrange);
+  effect(movePlayheads);
+  for (const [id, view] of Object.entries(VIEWS)) mount(id, view);
+  effect(measureRoom);
+  const resizing = new ResizeObserver(() => set({ viewport: state.viewport + 1 }));
+  for (const id of ["plot", "lesson-chart"]) resizing.observe(byId(id));
+}
+
+configure(JSON.parse(document.body.dataset.setup ?? ""));
+dark.addEventListener("change", followTheme);
+followTheme();
+narrow.addEventListener("change", () => set({ narrow: narrow.matches }));
+set({ narrow: narrow.matches });
+await speak(state.lang);
+mount("notices", notices);
+await startState(layOut);
+startAxes();
 startSpace();
-startPanes();
 startPointer();
+startPanes();
+startOverlay();
 listenToKeys();
 listenToFingers();
 loadThumbnails();

@@ -134,6 +134,8 @@ declare namespace Api {
     at: Array<number> | null;
     follow: boolean;
     tab: "points" | "inspect" | "step" | "fit" | "maps";
+    inspector: boolean;
+    scales: "equal" | "free" | null;
     layers: Array<"arrows" | "curvature" | "undecided">;
     plot: "flat" | "3d" | "3d_log";
     camera: Array<number> | null;
@@ -279,6 +281,7 @@ declare namespace Api {
     loss: Array<number | null>;
     symbol: "minimum" | "maximum" | "saddle" | "unknown" | "lowest" | "start" | "selection";
     size: number;
+    edge: string;
   }
   interface Named {
     name: string;
@@ -302,6 +305,7 @@ declare namespace Api {
     rule: string;
     params: Record<string, number>;
     paper: string;
+    rare: boolean;
   }
   interface NamedSurface {
     name: string;
@@ -309,6 +313,7 @@ declare namespace Api {
     about: string;
     group: string;
     formula: string;
+    boxed: boolean;
   }
   interface Opened {
     scene: Scene;
@@ -580,6 +585,7 @@ declare namespace Api {
     run: number;
     samples: Samples;
     verdict: Verdict | null;
+    dash: "solid" | "dash" | "dot" | "dashdot";
     last_update: number;
     labelled: boolean;
   }

@@ -41,7 +41,9 @@ interface Draft {
 }
 
 interface Setup {
-  themes: Record<string, { colors: Record<string, string>; landscape: string[]; line: string }>;
+  themes: Record<string, { colors: Record<string, string>; bands: string[] }>;
+  contourOpacity: number;
+  equalAspects: number[];
   config: object;
   show: Show;
   lang: string;
@@ -79,12 +81,15 @@ interface Upload {
   /** The column that the user chose for each axis of the runs. */
   columns?: number[];
 }
-/** The plot's box in its pane, in pixels, and the view that fills it. */
-interface Geometry {
+/** A box in a pane, in pixels. */
+interface Room {
   left: number;
   top: number;
   width: number;
   height: number;
+}
+/** The plot's box, and the view that fills it. */
+interface Geometry extends Room {
   view: number[];
 }
 
@@ -138,7 +143,12 @@ interface State extends Results, Version {
   uncopied: string | null;
   unsaved: string | null;
   qr: { address: string; rows: string[] } | null;
+  /** The most that the plot's box can take. */
+  room: Room | null;
   geometry: Geometry | null;
+  sight: import("./plot/sight.js").Sight | null;
+  hasPlotly: boolean;
+  narrow: boolean;
   viewport: number;
   pointer: Point | null;
   dragging: boolean;
@@ -156,7 +166,8 @@ interface State extends Results, Version {
   offline: boolean;
   canUndo: boolean;
   canRedo: boolean;
-  railOpen: boolean;
+  /** The user's choice, if any. */
+  railOpen: boolean | null;
   unlinked: boolean;
   drafts: Record<string, Draft>;
   failures: Record<string, Problem | null>;

@@ -41,6 +41,8 @@ class NamedFormula(Named):
 class NamedSurface(Explained):
     group: str
     formula: str
+    boxed: bool
+    """Its view is part of the problem, so the page shows no more ground."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class NamedOptimizer(Explained):
     rule: str
     params: dict[str, Finite]
     paper: str
+    rare: bool
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,9 @@ def _words(kind: str, name: str) -> tuple[str, Message, Message]:
 def catalog() -> Catalog:
     """The gallery, the optimizers with their rules, the lessons, and the parts of data scenes."""
     return Catalog(
-        surfaces=[NamedSurface(*_words("surface", name), e.group, e.formula) for name, e in GALLERY.items()],
+        surfaces=[NamedSurface(*_words("surface", name), e.group, e.formula, e.boxed) for name, e in GALLERY.items()],
         optimizers=[
-            NamedOptimizer(*_words("optimizer", name), o.rule, dict(o.params), o.paper)
+            NamedOptimizer(*_words("optimizer", name), o.rule, dict(o.params), o.paper, o.rare)
             for name, o in OPTIMIZERS.items()
         ],
         lessons=[NamedLesson(*_words("lesson", name), len(pages)) for name, pages in LESSONS.items()],

@@ -13,9 +13,10 @@ from saddlescope.api.shown.maps import mapped_runs, shown_basins, shown_fields
 from saddlescope.api.shown.points import shown_points, shown_probe
 from saddlescope.api.shown.runs import charted_names, shown_batch, shown_paths, shown_series, shown_step
 from saddlescope.optimize.trajectory import FARTHEST
-from saddlescope.pictures.layers import Layer, Lines, Trail, with_one_image
+from saddlescope.pictures.layers import Image, Layer, Lines, Trail, with_one_image
 from saddlescope.plots.figures import figure_of
 from saddlescope.plots.ground import step_axes
+from saddlescope.plots.relief import lifted
 from saddlescope.plots.style import THEMES, Figure, ThemeName
 from saddlescope.plots.traces import flat_trace, solid_trace
 from saddlescope.scene import Scene
@@ -81,10 +82,12 @@ def _tracer(scene: Scene, ground: Figure, theme: ThemeName) -> Callable[[Layer],
         edges = frame_of(scene).edges
         return lambda layer: flat_trace(layer, edges, THEMES[theme])
     grid, floor = ground_grid(scene, FINEST)[0], ground["layout"]["meta"]["floor"]
+    axis = ground["layout"]["scene"]["zaxis"]
 
     def above_the_floor(layer: Layer) -> Figure:
         trace = solid_trace(layer, grid, scene.view, THEMES[theme])
-        return trace | {"z": [height - floor for height in trace["z"]]}
+        heights = np.array(trace["z"]) - floor
+        return trace | {"z": (heights if isinstance(layer, Image) else lifted(heights, axis)).tolist()}
 
     return above_the_floor
 

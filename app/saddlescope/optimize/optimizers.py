@@ -29,6 +29,7 @@ class Optimizer:
     rate: tuple[str, float] | None = None
     stable: str | None = None
     torch: str | None = None
+    rare: bool = False
 
     def suggested_rate(self, rates: Sequence[float]) -> float:
         """`rates` are the surface's own, for RACERS."""

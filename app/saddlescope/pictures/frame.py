@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import get_args
+from typing import Literal, get_args
 
 import numpy as np
 from contourpy import contour_generator
@@ -12,9 +12,9 @@ from saddlescope.arrays import Floats, Mask
 from saddlescope.pictures.layers import Beside
 from saddlescope.surfaces.surface import View, sides
 
-_EQUAL_ASPECTS = (0.4, 3.0)
-"""Beyond these, one scale for both axes would leave only a strip."""
-_USUAL_ASPECT = 1.4
+EQUAL_ASPECTS = (0.25, 8.0)
+"""A view whose sides differ more than this has unlike units: at one scale it would be only a strip."""
+_USUAL_ASPECT = 1.6
 _BARB_ANGLE = 0.45
 
 
@@ -24,11 +24,13 @@ class Frame:
     """x0, x1, y0, y1. With one parameter, y0 and y1 are losses."""
     planar: bool
     """Whether both axes are parameters."""
+    scales: Literal["equal", "free"] | None = None
 
     @property
     def equal_scales(self) -> bool:
         width, height = sides(self.edges)
-        return self.planar and bool(_EQUAL_ASPECTS[0] < width / height < _EQUAL_ASPECTS[1])
+        usual = EQUAL_ASPECTS[0] < width / height < EQUAL_ASPECTS[1]
+        return self.planar and (self.scales == "equal" if self.scales else bool(usual))
 
     @cached_property
     def unit(self) -> Floats:

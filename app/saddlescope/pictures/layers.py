@@ -37,6 +37,8 @@ class Marks(_Common):
     loss: Floats
     symbol: Symbol
     size: Finite
+    edge: str = "page"
+    """The colour around a filled symbol."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +97,7 @@ class Trail(_Common):
     run: int
     samples: Samples
     verdict: Verdict | None
+    dash: Dash = "solid"
     last_update: int
     """The last one that the inspector can explain. 0 if there is none, as in a recorded run."""
     labelled: bool

@@ -1,6 +1,7 @@
 """Layers for critical points, curves and flat regions, and for single points that matter."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -16,7 +17,7 @@ _DASHES: dict[Kind, Dash] = {"minimum": "solid", "maximum": "dash", "saddle": "d
 _SIZE, _SMALLEST_SIZE = 10.0, 3.5
 _ROOMY_POINTS = 70
 """More points than this get smaller marks."""
-_LOWEST_SIZE = 16.0
+_LOWEST_SIZE = 17.0
 _FEW_CURVES, _FEW_BOXES = 12, 20
 _MOST_POINTERS, _MOST_TRIED_POINTERS = 8, 4
 """With more points beyond the view, proved or found by trial, arrows to the nearest would say nothing."""
@@ -65,7 +66,10 @@ def critical_layers(found: CriticalSet, frame: Callable[[], Frame], *, classed: 
             x, y = joined(curves)
             width = 2.2 if len(found.curves) <= _FEW_CURVES else 1.0
             legend = Message(f"curve.{kind}")
-            layers.append(Lines(name=f"{kind} curves", x=x, y=y, width=width, dash=_DASHES[kind], legend=legend))
+            if kind == "minimum":
+                layers.append(Lines(name="minimum curves' edge", x=x, y=y, width=width + 1.8, color="casing"))
+            lines = Lines(name=f"{kind} curves", x=x, y=y, width=width, dash=_DASHES[kind], legend=legend)
+            layers.append(replace(lines, color="minimum") if kind == "minimum" else lines)
     if (lowest := found.lowest) and lowest.bound is not None and not _shared(found, lowest):
         legend = Message("page.lowest_point")
         layers.append(mark("lowest", lowest.place, lowest.loss, symbol="lowest", size=_LOWEST_SIZE, legend=legend))
@@ -74,7 +78,8 @@ def critical_layers(found: CriticalSet, frame: Callable[[], Frame], *, classed: 
             x, y, loss = np.array([(p.x, p.loss if p.y is None else p.y, p.loss) for p in points]).T
             size = float(np.clip(_SIZE * np.sqrt(_ROOMY_POINTS / len(found.points)), _SMALLEST_SIZE, _SIZE))
             legend = Message(f"kind.{kind}") if classed else Message("page.critical_point")
-            layers.append(Marks(name=f"{kind} points", x=x, y=y, loss=loss, symbol=kind, size=size, legend=legend))
+            marks = Marks(name=f"{kind} points", x=x, y=y, loss=loss, symbol=kind, size=size, legend=legend)
+            layers.append(replace(marks, color="minimum", edge="casing") if kind == "minimum" else marks)
     return layers
 
 
@@ -85,7 +90,7 @@ def pointer_places(found: CriticalSet, frame: Callable[[], Frame]) -> Floats:
     if not wanted:
         return np.empty((0, 2))
     edges = np.reshape(frame().edges, (2, 2))
-    middle, room = edges.mean(axis=1), np.ptp(edges, axis=1) / 2 - 0.045 * frame().unit
+    middle, room = edges.mean(axis=1), np.ptp(edges, axis=1) / 2 - 0.022 * frame().unit
     ways = _ways(found, len(wanted), middle)
     return np.asarray(middle + ways / (abs(ways) / room).max(axis=1, keepdims=True))
 
@@ -98,6 +103,6 @@ def _ways(found: CriticalSet, count: int, middle: Floats) -> Floats:
 
 
 def pointer_layers(found: CriticalSet, places: Floats, frame: Frame) -> list[Layer]:
-    half = frame.scaled(_ways(found, len(places), np.reshape(frame.edges, (2, 2)).mean(axis=1)), 0.03)
+    half = frame.scaled(_ways(found, len(places), np.reshape(frame.edges, (2, 2)).mean(axis=1)), 0.016)
     x, y = frame.arrows(places - half, places + half, head=0.028)
     return [Lines(name="pointers", x=x, y=y, width=2.6, legend=Message("page.beyond_view"))]

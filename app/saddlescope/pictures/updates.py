@@ -17,7 +17,7 @@ _ARROW = 0.22
 _TANGENT = 1 / 7
 _LINE = 0.06
 """The height of a line of text, as a share of the picture."""
-_BATCH_LEVELS = (1.5, 5, 9, 13, 17, 21)
+_BATCH_LEVELS = (1.5, 6, 11, 16, 21, 26)
 
 
 def _number(value: float) -> str:

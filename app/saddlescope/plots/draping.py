@@ -4,6 +4,7 @@ import numpy as np
 
 from saddlescope.arrays import Floats, Integers
 from saddlescope.pictures.layers import Image
+from saddlescope.plots.relief import LIT
 from saddlescope.plots.style import Figure, packed
 from saddlescope.surfaces.grids import Grid
 
@@ -46,7 +47,7 @@ def _mesh(x: Floats, y: Floats, quads: Integers, grid: Grid, colors: Integers | 
     mesh: Figure = {"type": "mesh3d", "x": packed(x), "y": packed(y), "hoverinfo": "skip"}
     mesh |= {"z": np.where(np.isfinite(z), z, z[np.isfinite(z)].max(initial=0.0)).tolist()}
     mesh |= {key: packed(corners, "i4") for key, corners in zip("ijk", triangles.T, strict=True)}
-    mesh |= {"lighting": {"ambient": 0.85, "diffuse": 0.25, "specular": 0.0}}
+    mesh |= LIT
     if colors is not None:
         mesh |= {"intensity": packed(np.tile(colors[whole], 2), "f4"), "intensitymode": "cell", "showscale": False}
     return mesh

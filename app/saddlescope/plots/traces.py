@@ -7,8 +7,7 @@ import numpy as np
 from saddlescope.arrays import Floats
 from saddlescope.pictures.layers import Beside, Image, Label, Layer, Lines, Marks, Regions, Symbol, Trail
 from saddlescope.plots.draping import draped, heights_at, mesh_of_boxes, mesh_of_cells
-from saddlescope.plots.ground import RELIEF_OPACITY
-from saddlescope.plots.style import Figure, Theme, inert
+from saddlescope.plots.style import Figure, Theme, banded, inert
 from saddlescope.surfaces.grids import Grid
 from saddlescope.surfaces.surface import View, sides
 
@@ -51,8 +50,7 @@ def _near(values: Floats, edges: View) -> list[float]:
 
 def _colorscale(image: Image, theme: Theme) -> list[list[Any]]:
     """One band for each entry of the palette, over the values from -0.5 to its length less 0.5."""
-    colors = [theme.tinted(tint.color, tint.strength) for tint in image.palette]
-    return [[(i + end) / len(colors), color] for i, color in enumerate(colors) for end in (0, 1)]
+    return banded([theme.tinted(tint.color, tint.strength) for tint in image.palette])
 
 
 def _common(layer: Layer) -> Figure:
@@ -66,10 +64,10 @@ def _with_losses(trail: Trail) -> tuple[Floats, Floats]:
     return samples.points[:, np.searchsorted(samples.point_steps, samples.reading_steps)], samples.loss
 
 
-def _trail_look(color: str, scale: float) -> Figure:
+def _trail_look(trail: Trail, color: str, scale: float) -> Figure:
     return {
         "mode": "lines+markers",
-        "line": {"color": color, "width": 2.2 * scale},
+        "line": {"color": color, "width": 2.2 * scale, "dash": trail.dash},
         "marker": {"color": color, "size": 4.5 / scale},
     }
 
@@ -92,15 +90,17 @@ def flat_trace(layer: Layer, edges: View, theme: Theme) -> Figure:
             return _common(layer) | _heatmap(layer, theme)
         case Trail() if layer.samples.y is None:
             (x,), y = _with_losses(layer)
-            look = _trail_look(color, 1.0)
+            look = _trail_look(layer, color, 1.0)
         case Trail():
             x, y = layer.samples.points
-            look = _trail_look(color, 1.0)
+            look = _trail_look(layer, color, 1.0)
         case Marks():
             x, y = layer.x, layer.y
             marker: Figure = {"symbol": _SYMBOLS[layer.symbol], "color": color, "size": layer.size}
             if layer.symbol == "start":
                 marker |= {"color": theme.colors["page"], "line": {"color": color, "width": 2}}
+            if layer.symbol == "minimum":
+                marker |= {"line": {"color": theme.colors[layer.edge], "width": layer.size / 8}}
             look = {"mode": "markers", "marker": marker}
         case Lines():
             x, y = layer.x, layer.y
@@ -132,30 +132,30 @@ def _text(label: Label, color: str) -> Figure:
 
 
 def solid_trace(layer: Layer, grid: Grid, edges: View, theme: Theme) -> Figure:
-    """In 3D, where z is the loss. What has no loss of its own lies on the `grid`. A trail lists its steps in `meta`."""
+    """In 3D, where z is the loss. What has no loss of its own lies on the `grid`."""
     color, common = theme.colors[layer.color], _common(layer)
     look: Figure
     match layer:
         case Image():
             scale = {"colorscale": _colorscale(layer, theme), "cmin": -0.5, "cmax": len(layer.palette) - 0.5}
-            return common | mesh_of_cells(layer, grid) | scale | {"opacity": RELIEF_OPACITY}
+            return common | mesh_of_cells(layer, grid) | scale
         case Regions():
             return common | mesh_of_boxes(layer.boxes, grid) | {"color": color}
         case Trail():
             (x, y), z = _with_losses(layer)
-            common["meta"]["steps"] = layer.samples.reading_steps.tolist()
-            look = _trail_look(color, _THICKER_IN_3D)
+            look = _trail_look(layer, color, _THICKER_IN_3D)
         case Marks():
             x, y, z = layer.x, layer.y, layer.loss
             font = {"color": color, "size": 1.7 * layer.size}
             look = {
                 "mode": "text",
                 "text": [_GLYPHS[layer.symbol]] * len(x),
-                "textposition": "middle center",
+                "textposition": "top center",  # or the relief would bury half of it
                 "textfont": font,
             }
             if layer.legend:  # a legend would show "Aa" for the glyph
-                common["meta"]["key"], common["showlegend"] = f"{_GLYPHS[layer.symbol]} {common['name']}", False
+                key = f'<span style="color:{color}">{_GLYPHS[layer.symbol]}</span> {common["name"]}'
+                common["meta"]["key"], common["showlegend"] = key, False
         case Lines():
             x, y, z = draped(layer.x, layer.y, grid)
             look = {

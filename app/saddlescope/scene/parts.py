@@ -134,7 +134,7 @@ class Run(Checked):
     noise: float = Field(0.0, ge=0, description="The standard deviation of noise added to the gradient.")
     batch: int | None = Field(None, ge=1, le=10**9, description="Rows per update.")
     hidden: bool = False
-    color: int | None = Field(None, ge=0, le=7, description="Which of the palette's colours.")
+    color: int | None = Field(None, ge=0, lt=limits.RUNS, description="Which of the palette's colours.")
 
     @property
     def text(self) -> str:
@@ -206,6 +206,8 @@ class Display(Checked):
     at: Place | None = Field(None, description="The selected point.")
     follow: bool = Field(False, description="The inspector follows the selected run.")
     tab: Literal["points", "inspect", "step", "fit", "maps"] = "points"
+    inspector: bool = Field(False, description="The Points tab is open although nothing is selected.")
+    scales: Literal["equal", "free"] | None = Field(None, description="Of the two axes. Without it, the view decides.")
     layers: tuple[Literal["arrows", "curvature", "undecided"], ...] = Field((), max_length=3)
     plot: Literal["flat", "3d", "3d_log"] = "flat"
     camera: tuple[Eye, Eye, Eye] | None = Field(None, description="In 3D, where the eye is.")

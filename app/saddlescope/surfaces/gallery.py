@@ -4,6 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from saddlescope.surfaces.surface import Point, View
 
@@ -20,10 +21,17 @@ class Entry:
     steps: int
     rates: tuple[float, ...]
     """A learning rate for each of RACERS."""
+    boxed: bool
+    """The view is part of the problem: beyond it the loss is lower than the published optimum."""
+
+
+def _entry(name: str, group: str, row: dict[str, Any]) -> Entry:
+    view, start, rates = (tuple(row[key]) for key in ("view", "start", "lr"))
+    return Entry(name, group, row["f"], view, start, row["steps"], rates, boxed=row.get("boxed", False))
 
 
 GALLERY = {
-    name: Entry(name, group, row["f"], tuple(row["view"]), tuple(row["start"]), row["steps"], tuple(row["lr"]))
+    name: _entry(name, group, row)
     for group, rows in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).items()
     for name, row in rows.items()
 }

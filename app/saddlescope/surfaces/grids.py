@@ -32,7 +32,7 @@ def loss_grid(surface: Surface, view: View, size: int) -> Grid:
 
 def _saddle_losses(surface: Surface, view: View) -> Floats:
     """A quick look that only serves the picture, which never waits for the search. It needs derivatives."""
-    if not isinstance(surface, Objective) or surface.dimension == 1 or surface.cost > _SADDLE_COST:
+    if not isinstance(surface, Objective) or surface.cost > _SADDLE_COST:
         return np.empty(0)
     side = float(sides(view).min())
     ends = surface.newton(lattice(view, 14)[1], steps=12, close=1e-9 * side)
@@ -49,5 +49,7 @@ def _saddle_losses(surface: Surface, view: View) -> Floats:
 @cached(lambda shaded: shaded[0].loss.nbytes + 20_000)
 def shaded_grid(surface: Surface, view: View, size: int) -> tuple[Grid, Levels]:
     grid = loss_grid(surface, view, size)
-    rows = grid.loss if grid.y is not None else np.tile(grid.loss, (2, 1))
-    return grid, choose_levels(rows, _saddle_losses(surface, view))
+    if grid.y is None:
+        return grid, choose_levels(np.tile(grid.loss, (2, 1)), np.empty(0))
+    width, height = sides(view)
+    return grid, choose_levels(grid.loss, _saddle_losses(surface, view), aspect=float(width / height))

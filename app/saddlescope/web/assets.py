@@ -15,7 +15,8 @@ from jinja2 import Environment, FileSystemLoader
 from saddlescope import limits
 from saddlescope.api.catalog import catalog
 from saddlescope.api.exports import to_json
-from saddlescope.plots.style import CONFIG, THEMES
+from saddlescope.pictures.frame import EQUAL_ASPECTS
+from saddlescope.plots.style import CONFIG, CONTOUR_OPACITY, THEMES
 from saddlescope.scene import Display
 from saddlescope.surfaces.gallery import OPENING
 from saddlescope.text import Language, language
@@ -72,7 +73,9 @@ def static_files() -> tuple[str, dict[str, Asset]]:
 def page(template: str, lang: Language) -> Asset:
     digest, files = static_files()
     setup = {
-        "themes": THEMES,
+        "themes": {name: {"colors": theme.colors, "bands": theme.bands()} for name, theme in THEMES.items()},
+        "contourOpacity": CONTOUR_OPACITY,
+        "equalAspects": EQUAL_ASPECTS,
         "config": CONFIG,
         "show": Display().model_dump(),
         "lang": lang,

@@ -1,6 +1,7 @@
 // What the page asks the server for, given what it shows. A body holds only what its reply depends on.
 
 import { runsWithout } from "./changes.js";
+import { shownScales, shownView } from "./layout.js";
 import { focusedStep, inspectedPoint, isCharted, isSolid, mappedRuns } from "./picture.js";
 import { currentStep, inExercise, playhead } from "./playback.js";
 import { query } from "./query.js";
@@ -18,10 +19,12 @@ const SWEEP_STAGES = [
 ];
 
 /** The scene without what can't change the surface, so that a drag asks for nothing again. */
-function surfaceOnly() {
-  const { f, axes, constants, view, data, model, loss } = state.scene;
+function surfaceOnly(view = state.scene.view) {
+  const { f, axes, constants, data, model, loss } = state.scene;
   return { f, axes, constants, view, data, model, loss, start: axes.map((_, i) => view[2 * i]), runs: [] };
 }
+
+const shownSurface = () => surfaceOnly(shownView());
 
 /** A run that looks the same in a scene without the others. @param {number} index @returns {Run} */
 function alone(index) {
@@ -40,7 +43,7 @@ function drawn(shown) {
   const exercise = inExercise() ? { exercise: true, step: state.show.step } : {};
   return isSolid()
     ? { theme: state.theme, show: { ...shown, ...exercise, plot: "3d" } }
-    : { show: { ...shown, ...exercise } };
+    : { view: shownView(), show: { ...shown, ...exercise, scales: shownScales() } };
 }
 
 /** The x values of the fit panel, before any standardising: the curve's, then the rows'. @param {number[]} xs */
@@ -51,7 +54,7 @@ function fitInputs(xs) {
 
 function surfaceQueries() {
   const ground = () => ({
-    ...surfaceOnly(),
+    ...shownSurface(),
     theme: state.theme,
     rough: Boolean(state.reshaping),
     show: { plot: isSolid() ? state.show.plot : "flat" },
@@ -60,11 +63,11 @@ function surfaceQueries() {
 
   const layers = (/** @type {boolean} */ undecided) =>
     state.show.layers.filter((name) => (name === "undecided") === undecided);
-  query("points", "shown/points", () => ({ ...surfaceOnly(), ...drawn({ layers: layers(true) }) }));
+  query("points", "shown/points", () => ({ ...shownSurface(), ...drawn({ layers: layers(true) }) }));
   query(
     "fields",
     "shown/fields",
-    () => layers(false).length > 0 && { ...surfaceOnly(), ...drawn({ layers: layers(false) }) },
+    () => layers(false).length > 0 && { ...shownSurface(), ...drawn({ layers: layers(false) }) },
   );
 
   const hovered = () => state.pointer && !state.dragging && { ...surfaceOnly(), at: state.pointer };
@@ -74,7 +77,7 @@ function surfaceQueries() {
     const { tab, at, follow, direction } = state.show;
     if (tab !== "inspect" && (!at || follow)) return null;
     const detail = state.ground?.asked.detail ?? 0;
-    return { ...surfaceOnly(), ...drawn({ tab, at, follow, direction }), at: inspectedPoint(), detail };
+    return { ...shownSurface(), ...drawn({ tab, at, follow, direction }), at: inspectedPoint(), detail };
   }
   query("probe", "shown/probe", probe, { delay: 8 });
 }
@@ -84,7 +87,7 @@ function runQueries() {
     const { tab, focus, follow, map, versus } = state.show;
     const thinned = duration(state.scene) >= THIN && !state.playing;
     const around = thinned ? Math.round(currentStep() / 200) * 200 : null;
-    return { ...state.scene, ...drawn({ tab, focus, follow, map, versus }), thin: THIN, around };
+    return { ...drawn({ tab, focus, follow, map, versus }), ...state.scene, thin: THIN, around };
   }
   query("paths", "shown/paths", paths);
 

@@ -3,6 +3,7 @@
 import { onSurface } from "./changes.js";
 import { attempt, settled } from "./editing.js";
 import { formulaField } from "./fields.js";
+import { shownScales, shownView } from "./layout.js";
 import { playOrHold } from "./playback.js";
 import { query } from "./query.js";
 import { ask, keyOf } from "./server.js";
@@ -22,6 +23,9 @@ let awaited = 0;
 
 /** @param {Partial<Show>} [shown] */
 export const wholeScene = (shown) => ({ ...state.scene, lang: state.lang, show: { ...state.show, ...shown } });
+
+/** The scene with as much ground as the plot shows. @param {Partial<Show>} [shown] */
+export const picturedScene = (shown) => ({ ...wholeScene({ ...shown, scales: shownScales() }), view: shownView() });
 
 /** The link, with all that has been typed so far. @param {() => Partial<Show>} [shown] */
 export async function linkOf(shown) {
@@ -121,9 +125,9 @@ export const openSceneFile = (file) =>
 export const choose = (source) =>
   attemptVisit(async () => {
     const version = await resolved({ ...current().scene, ...onSurface(current(), source) });
-    const { step, at, lesson, page, exercise, revealed } = setup.show;
+    const { step, at, lesson, page, exercise, revealed, scales } = setup.show;
     const tab = source.data && !state.show.map ? "fit" : state.show.tab;
-    visit(version, { ...state.show, step, at, lesson, page, exercise, revealed, tab }, true);
+    visit(version, { ...state.show, step, at, lesson, page, exercise, revealed, scales, tab }, true);
   });
 
 /** After Back or Forward, or a change of the address's fragment. */

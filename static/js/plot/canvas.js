@@ -1,6 +1,6 @@
 // Drawing on a canvas in the units of a view.
 
-import { ink, state } from "../core/store.js";
+import { effect, ink, state } from "../core/store.js";
 import { sideOf } from "../core/view.js";
 
 /** @typedef {CanvasRenderingContext2D} Context */
@@ -8,6 +8,7 @@ import { sideOf } from "../core/view.js";
 
 /** In pixels: a canvas can't draw much beyond the first. Beyond the second, doubles can't tell where a line crosses it. */
 const [FAR, RESOLVED] = [1e5, 1e14];
+export const DASHES = { solid: [], dash: [7, 5], dot: [0.1, 5], dashdot: [7, 4, 0.1, 4] };
 
 /** A cleared context in CSS pixels. @param {HTMLCanvasElement} canvas */
 export function cleared(canvas) {
@@ -18,6 +19,15 @@ export function cleared(canvas) {
   c.scale(devicePixelRatio, devicePixelRatio);
   c.lineJoin = c.lineCap = "round";
   return c;
+}
+
+/**
+ * Keep one of an element's canvases drawn. While there is no painter, it is left as it is.
+ * @param {HTMLElement} element @param {string} name its class @param {() => ((c: Context) => void) | null} painter
+ */
+export function keepDrawn(element, name, painter) {
+  const canvas = /** @type {HTMLCanvasElement} */ (element.querySelector(`canvas.${name}`));
+  effect(() => painter()?.(cleared(canvas)));
 }
 
 /** @param {number} size */
@@ -114,7 +124,7 @@ export function circle(c, x, y, radius, fill) {
 
 /** Text with a halo of the page's colour. @param {Context} c @param {string} text @param {number} x @param {number} y @param {string} color */
 export function label(c, text, x, y, color) {
-  Object.assign(c, { strokeStyle: `${ink("page")}C8`, lineWidth: 3.5, fillStyle: color }).setLineDash([]);
+  Object.assign(c, { strokeStyle: `${ink("page")}D8`, lineWidth: 3.5, fillStyle: color }).setLineDash([]);
   c.strokeText(text, x, y);
   c.fillText(text, x, y);
 }

@@ -8,7 +8,7 @@ import { cleared, font, penFor, polyline, segment, stroke } from "./canvas.js";
 export const MARGIN = { left: 48, right: 18, top: 8, bottom: 20 };
 
 /** @param {Scale} scale @param {number} most */
-function ticks({ low, high, log }, most) {
+export function ticks({ low, high, log }, most) {
   const [from, to] = log ? [Math.log10(low), Math.log10(high)] : [low, high];
   if (log && to - from < 1.2) return ticks({ low, high }, most);
   const rough = (to - from) / most;
@@ -21,6 +21,10 @@ function ticks({ low, high, log }, most) {
   );
   return log ? values.map((value) => 10 ** value) : values;
 }
+
+/** As many as its ticks need. @param {Scale} scale */
+export const digitsOf = ({ low, high }) =>
+  Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(Math.abs(high) / (high - low)))));
 
 /** A scale around some values. With `log`, it is logarithmic if they are positive and far apart. @param {(Maybe | undefined)[]} values @returns {Scale} */
 export function scaleOf(values, { log = false, margin = 0.06 } = {}) {
@@ -53,17 +57,15 @@ export function chart(canvas, x, y) {
   const flat = penFor(c, box, 99);
   const X = (/** @type {number} */ value) => flat.X(warp(x)(value));
   const Y = (/** @type {number} */ value) => flat.Y(warp(y)(value));
-  const digits = (/** @type {Scale} */ { low, high }) =>
-    Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(Math.abs(high) / (high - low)))));
   Object.assign(c, { font: font(10.5), fillStyle: ink("muted"), textAlign: "right", textBaseline: "middle" });
   for (const value of ticks(y, Math.max(2, box.height / 26))) {
     segment(c, [box.left, Y(value)], [box.left + box.width, Y(value)]);
     stroke(c, `${ink("muted")}26`, 1);
-    c.fillText(num(value, digits(y)), box.left - 5, Y(value), box.left - 6);
+    c.fillText(num(value, digitsOf(y)), box.left - 5, Y(value), box.left - 6);
   }
   c.textAlign = "center";
   for (const value of ticks(x, Math.max(2, box.width / 56)))
-    c.fillText(num(value, digits(x)), X(value), box.top + box.height + 11);
+    c.fillText(num(value, digitsOf(x)), X(value), box.top + box.height + 11);
   c.restore();
   penFor(c, box, 3);
 

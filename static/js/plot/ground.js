@@ -1,131 +1,94 @@
-// The Plotly figure under the canvases. It owns the contours, the axes, panning and zooming.
+// The first trace of the server's figure, on a canvas. Plotly would take a tenth of a second for each change of it.
 
-import { edit } from "../core/editing.js";
-import { isSolid, mappedRuns } from "../core/picture.js";
-import { effect, set, setup, state } from "../core/store.js";
-import { sideOf } from "../core/view.js";
-import { byId } from "../views/dom.js";
+import { ink, setup, state, theme } from "../core/store.js";
+import { blend, boldness, polyline, rgb, stroke } from "./canvas.js";
+import { unpacked } from "./plotly.js";
 
-/** @typedef {HTMLElement & {on: Function, layout: any}} PlotElement */
+/** @typedef {import("./canvas.js").Pen} Pen */
 
-/** Both axes get one scale, so that paths cross contours at right angles, unless the sides differ greatly. @param {HTMLElement} pane @param {number[]} view @returns {Geometry} */
-function fitted(pane, view) {
-  const [left, right, top, bottom] = [48, pane.clientWidth > 520 && state.scene.axes.length === 2 ? 72 : 10, 9, 38];
-  const [across, down] = [
-    Math.max(40, pane.clientWidth - left - right),
-    Math.max(40, pane.clientHeight - top - bottom),
-  ];
-  const aspect = (view[1] - view[0]) / (view[3] - view[2]);
-  const filled = Math.min((aspect * down) / across, across / down / aspect);
-  const equal = state.scene.axes.length === 2 && (filled > 0.45 || Math.abs(Math.log(aspect)) < 0.45);
-  const width = Math.round(equal ? Math.min(across, down * aspect) : across);
-  const height = Math.round(equal ? width / aspect : down);
-  return {
-    left: left + Math.round((across - width) / 2),
-    top: top + Math.round((down - height) / 2),
-    width,
-    height,
-    view,
-  };
-}
+const MOST_PIXELS = 2.5e6;
+/** How many shades lie between a band's colour and the line's, which smooths the line's edges. */
+const SHADES = 8;
+/** @type {{key: string, trace: object, image: HTMLCanvasElement} | null} */
+let painted = null;
 
-/** @param {HTMLElement} element @param {Record<string, any>} figure @param {Geometry} box @param {boolean} still */
-function draw(element, figure, box, still) {
-  const {
-    data: [trace, ...covers],
-    layout,
-  } = figure;
-  const [width, height] = [element.clientWidth, element.clientHeight];
-  const margin = {
-    l: box.left,
-    t: box.top,
-    r: width - box.left - box.width,
-    b: height - box.top - box.height,
-    pad: 0,
-    autoexpand: false,
-  };
-  const axes = {
-    xaxis: { ...layout.xaxis, range: box.view.slice(0, 2) },
-    yaxis: { ...layout.yaxis, range: box.view.slice(2) },
-  };
-  const font = { ...layout.font, size: state.show.present ? 15 : 11.5 };
-  const config = {
-    ...setup.config,
-    displayModeBar: false,
-    scrollZoom: !state.show.embed,
-    doubleClick: false,
-    showTips: false,
-    showAxisDragHandles: false,
-    staticPlot: still,
-  };
-  return Plotly.react(
-    element,
-    [{ ...trace, showscale: trace.showscale && margin.r > 50 }, ...covers],
-    { ...layout, ...axes, font, width, height, margin, dragmode: "pan", hovermode: false, showlegend: false },
-    config,
+/** For each band, its shades as pixels. @param {boolean} filled or else only the lines show */
+function palette(filled) {
+  const opacity = Math.min(1, setup.contourOpacity * boldness() ** 1.5);
+  const line = rgb(ink(filled ? "contour" : "mark"));
+  const bytes = theme().bands.flatMap((band) =>
+    Array.from({ length: SHADES + 1 }, (_, shade) => (opacity * shade) / SHADES).flatMap((share) =>
+      filled ? [...blend([rgb(band), line], share), 255] : [...line, 170 * share],
+    ),
   );
+  return new Uint32Array(Uint8ClampedArray.from(bytes).buffer);
 }
 
-/** @param {Record<string, number>} change */
-function viewAfter(change) {
-  const view = state.geometry?.view ?? [];
-  return ["xaxis.range[0]", "xaxis.range[1]", "yaxis.range[0]", "yaxis.range[1]"].map(
-    (key, i) => change[key] ?? view[i],
-  );
+/**
+ * Each pixel gets the band of its level index, darkened where a whole index is near. Gaps stay clear.
+ * @param {ArrayLike<number>} indices a square grid, whose row 0 is at the bottom
+ * @param {ImageData} image @param {Uint32Array} colors @param {number} lineWidth
+ */
+function shade(indices, { width, height, data }, colors, lineWidth) {
+  const [pixels, side, bands] = [new Uint32Array(data.buffer), Math.sqrt(indices.length), theme().bands.length];
+  const [cellsAcross, cellsDown] = [(side - 1) / width, (side - 1) / height];
+  const reach = (lineWidth + 1) / 2;
+  const [values, rises] = [new Float64Array(side), new Float64Array(side)];
+  for (let row = 0; row < height; row++) {
+    const up = (height - row - 0.5) * cellsDown;
+    const below = Math.floor(up) * side;
+    for (let i = 0; i < side; i++) {
+      rises[i] = indices[below + side + i] - indices[below + i];
+      values[i] = indices[below + i] + (up - Math.floor(up)) * rises[i];
+    }
+    for (let column = 0; column < width; column++) {
+      const across = (column + 0.5) * cellsAcross;
+      const i = across | 0;
+      const change = values[i + 1] - values[i];
+      const index = values[i] + (across - i) * change;
+      if (!(index >= 0)) continue;
+      const slopeX = change * cellsAcross;
+      const slopeY = (rises[i] + (across - i) * (rises[i + 1] - rises[i])) * cellsDown;
+      const steepness = slopeX * slopeX + slopeY * slopeY;
+      const level = (index + 0.5) | 0;
+      const gap = (index - level) * (index - level);
+      const onLine = gap < reach * reach * steepness && level > 0 && level < bands;
+      const darkness = onLine ? Math.min(1, reach - Math.sqrt(gap / steepness)) : 0;
+      pixels[row * width + column] =
+        colors[Math.min(index | 0, bands - 1) * (SHADES + 1) + ((darkness * SHADES + 0.5) | 0)];
+    }
+  }
 }
 
-/** Drop the digits that no pixel shows, and refuse a view that doubles can't resolve. @param {number[]} view */
-export function setView(view) {
-  const own = view.slice(0, state.scene.view.length);
-  const side = (/** @type {number} */ index) => sideOf(own, Math.floor(index / 2));
-  const usable = own.every((edge, i) => side(i) > Math.max(1e-90, 1e-10 * Math.abs(edge)) && Math.abs(edge) < 1e99);
-  if (usable) edit(() => ({ view: own.map((edge, i) => tidy(edge, side(i) / 10)) }), "view");
-  else set({ viewport: state.viewport + 1 }); // Plotly has already moved, and must be drawn back
+/** @param {Record<string, any>} trace @param {Geometry} box @param {boolean} filled */
+function contourImage(trace, box, filled) {
+  const scale = Math.min(devicePixelRatio, Math.sqrt(MOST_PIXELS / (box.width * box.height)));
+  const [width, height] = [box.width, box.height].map((size) => Math.max(1, Math.round(size * scale)));
+  const key = [width, height, filled, state.theme, boldness()].join();
+  if (painted?.trace !== trace || painted.key !== key) {
+    const pixels = new ImageData(width, height);
+    shade(unpacked(trace.z), pixels, palette(filled), 0.9 * scale * boldness());
+    painted = { key, trace, image: Object.assign(document.createElement("canvas"), { width, height }) };
+    painted.image.getContext("2d")?.putImageData(pixels, 0, 0);
+  }
+  return painted.image;
 }
 
-/** @param {number} value @param {number} side */
-export function tidy(value, side) {
-  const digits = Math.ceil(Math.log10(Math.abs(value))) - Math.floor(Math.log10(side / 500));
-  return digits < 1 ? 0 : Number(value.toPrecision(Math.min(17, digits)));
-}
-
-export function startGround() {
-  const element = /** @type {PlotElement} */ (byId("ground"));
-  let [listening, drawn] = [false, /** @type {unknown[]} */ ([])];
-  let era = -1;
-  effect(() => {
-    const { ground, scene, show } = state;
-    const twin = mappedRuns().length > 1;
-    byId("twin").hidden = !twin;
-    const { viewport } = state;
-    if (!ground || isSolid() || !element.clientWidth) return;
-    const { figure, asked } = ground;
-    // The last surface lingers until the new one arrives. Drawing it again in the new view would only delay that.
-    if (figure.layout.scene || asked.$subject !== state.era) return;
-    const inputs = [ground, viewport, twin, show.present, scene.view.join()];
-    if (inputs.every((input, i) => input === drawn[i])) return;
-    const isNew = era !== state.era;
-    [drawn, era] = [inputs, state.era];
-    const box = fitted(element, scene.axes.length === 2 ? scene.view : [...scene.view, ...figure.layout.yaxis.range]);
-    set({ geometry: box });
-    const drawPanes = () => {
-      if (drawn !== inputs) return;
-      draw(element, figure, box, false);
-      if (twin) draw(byId("twin-ground"), figure, box, true);
-    };
-    // Plotly takes a tenth of a second, so the fit of a new table gets its frame first.
-    if (listening && scene.data && isNew) requestAnimationFrame(() => setTimeout(drawPanes));
-    else drawPanes();
-    if (listening) return;
-    listening = true;
-    element.on(
-      "plotly_relayouting",
-      (/** @type {Record<string, number>} */ change) =>
-        state.geometry && set({ geometry: { ...state.geometry, view: viewAfter(change) }, pointer: null }),
+/** @param {Pen} pen @param {boolean} filled false over an image, which takes the place of the bands */
+export function drawGround({ c, X, Y, box }, filled) {
+  const trace = state.ground?.figure.data[0];
+  if (trace?.type === "contour") {
+    const [x0, x1, y0, y1] = state.ground?.asked.view ?? [];
+    c.imageSmoothingEnabled = true;
+    c.drawImage(contourImage(trace, box, filled), X(x0), Y(y1), X(x1) - X(x0), Y(y0) - Y(y1));
+  } else if (trace?.type === "scatter") {
+    const [x, y] = [trace.x, trace.y].map(unpacked);
+    polyline(
+      c,
+      x.length,
+      (i) => X(x[i]),
+      (i) => Y(y[i]),
     );
-    element.on(
-      "plotly_relayout",
-      (/** @type {Record<string, number>} */ change) => "xaxis.range[0]" in change && setView(viewAfter(change)),
-    );
-  });
+    stroke(c, ink("muted"), 2 * boldness());
+  }
 }

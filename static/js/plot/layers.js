@@ -1,7 +1,7 @@
-// Drawing one layer on a canvas. Trails, which follow the playhead, are in trails.js.
+// Drawing one layer on a canvas. Trails and labels, which follow the playhead, have their own files.
 
 import { ink, state } from "../core/store.js";
-import { blend, boldness, circle, font, label, polyline, raster, rgb, stretch, stroke } from "./canvas.js";
+import { blend, boldness, circle, DASHES, polyline, raster, rgb, stretch, stroke } from "./canvas.js";
 
 /** @typedef {import("./canvas.js").Pen} Pen */
 
@@ -13,8 +13,6 @@ export const SHAPES = {
   unknown: { outline: "M0-5.2L5.2 0 0 5.2-5.2 0Z", filled: false },
   lowest: { outline: "M-4.6-4.6H4.6V4.6H-4.6Z", filled: false },
 };
-const DASHES = { solid: [], dash: [7, 5], dot: [0.1, 5], dashdot: [7, 4, 0.1, 4] };
-const LABEL_GAP = 7;
 /** @type {WeakMap<Api.Image, {theme: string, pixels: HTMLCanvasElement}>} */
 const rasters = new WeakMap();
 
@@ -31,18 +29,18 @@ function drawImage(pen, image) {
 }
 
 /** @param {Pen} pen @param {Api.Marks} marks */
-function drawMarks({ c, X, Y }, { x, y, symbol, size, color }) {
+function drawMarks({ c, X, Y }, { x, y, symbol, size, color, edge: around }) {
   const pixels = x.map((across, i) => [X(across ?? NaN), Y(y[i] ?? NaN)]).filter(([a, b]) => Number.isFinite(a + b));
   if (symbol === "selection" || symbol === "start") {
     for (const [across, down] of pixels) {
-      circle(c, across, down, size / 2, symbol === "start" ? ink("page") : undefined);
-      stroke(c, ink(color), 1.8, symbol === "selection" ? [3, 3] : []);
+      circle(c, across, down, (boldness() * size) / 2, symbol === "start" ? ink("page") : undefined);
+      stroke(c, ink(color), 1.8 * boldness(), symbol === "selection" ? [3, 3] : []);
     }
     return;
   }
   const { outline, filled } = SHAPES[symbol];
   const [shape, scale] = [new Path2D(outline), (boldness() * size) / 10];
-  const [edge, inside] = filled ? ["page", color] : [color, "page"];
+  const [edge, inside] = filled ? [around, color] : [color, "page"];
   Object.assign(c, { strokeStyle: ink(edge), fillStyle: ink(inside), lineWidth: 2.6 }).setLineDash([]);
   for (const [across, down] of pixels) {
     c.save();
@@ -58,19 +56,6 @@ function drawRegions({ c, X, Y }, { boxes, color }) {
   c.beginPath();
   for (const [x0, x1, y0, y1] of boxes) c.rect(X(x0), Y(y1), X(x1) - X(x0), Y(y0) - Y(y1));
   Object.assign(c, { fillStyle: ink(color) }).fill();
-}
-
-/** @param {Pen} pen @param {Api.Label} text */
-function drawLabel({ c, X, Y }, { x, y, text, side, color }) {
-  const across = Number(side.includes("right")) - Number(side.includes("left"));
-  const down = Number(side.includes("bottom")) - Number(side.includes("top"));
-  const gap = LABEL_GAP / (Math.hypot(across, down) || 1);
-  Object.assign(c, {
-    font: font(12.5 * Math.sqrt(boldness()), 650),
-    textAlign: ["right", "center", "left"][across + 1],
-    textBaseline: ["bottom", "middle", "top"][down + 1],
-  });
-  label(c, text, X(x ?? NaN) + gap * across, Y(y ?? NaN) + gap * down, ink(color));
 }
 
 /** @param {Pen} pen @param {Api.Lines} lines */
@@ -91,7 +76,6 @@ export function drawLayers(pen, layers) {
     if (layer.kind === "image") drawImage(pen, layer);
     else if (layer.kind === "marks") drawMarks(pen, layer);
     else if (layer.kind === "regions") drawRegions(pen, layer);
-    else if (layer.kind === "label") drawLabel(pen, layer);
     else if (layer.kind === "lines") drawLines(pen, layer);
   }
   pen.c.globalAlpha = 1;

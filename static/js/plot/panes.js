@@ -1,35 +1,72 @@
-// The canvases under and over the ground. Trails have their own, so playback redraws only them.
+// The canvases of a flat picture. Trails and labels have their own, so playback redraws only them.
 
+import { hasEqualScales } from "../core/layout.js";
 import { batchLayers, imageLayers, isSolid, markLayers, startLayers, trailLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
-import { effect, state } from "../core/store.js";
+import { state } from "../core/store.js";
+import { t } from "../core/text.js";
 import { byId } from "../views/dom.js";
-import { cleared, penFor } from "./canvas.js";
+import { keepDrawn, penFor } from "./canvas.js";
+import { drawGround } from "./ground.js";
+import { angleOf, drawLabels } from "./labels.js";
 import { drawLayers } from "./layers.js";
 import { drawTrails } from "./trails.js";
 
-/** @param {HTMLElement} element @param {string} name @param {number} spill @param {(pen: import("./canvas.js").Pen) => void} draw */
-function keepDrawn(element, name, spill, draw) {
-  const canvas = /** @type {HTMLCanvasElement} */ (element.querySelector(`canvas.${name}`));
-  effect(() => {
-    const { geometry } = state;
-    if (!geometry || isSolid() || element.hidden) return;
-    draw(penFor(cleared(canvas), geometry, spill));
-  });
+/** The axes' names stand inside the box, at their ends. @param {Geometry} box @returns {import("./labels.js").Wish[]} */
+function axisNames({ left, top, width, height }) {
+  const [across, up = t("loss")] = state.ground?.asked.axes ?? [];
+  const look = { gap: 6, color: "mark", freedom: /** @type {const} */ ("little") };
+  return [
+    {
+      ...look,
+      key: "x axis",
+      at: [left + width, top + height],
+      wordings: [[`${across} →`]],
+      angle: angleOf("top left"),
+    },
+    { ...look, key: "y axis", at: [left, top], wordings: [[`↑ ${up}`]], angle: angleOf("bottom right") },
+  ];
+}
+
+/** Where the switch of the scales stands, if it does. @param {HTMLElement} pane */
+function switchPlaces(pane) {
+  const button = !hasEqualScales() && pane.querySelector("#scales");
+  if (!button) return [];
+  const [{ left, top, right, bottom }, origin] = [button.getBoundingClientRect(), pane.getBoundingClientRect()];
+  return [[left - origin.left, top - origin.top, right - origin.left, bottom - origin.top]];
+}
+
+/** Over a map, the whole run from the pointer takes the place of the scene's. @param {number} pane */
+function shownTrails(pane) {
+  if (!state.preview) return { trails: trailLayers(pane), step: playhead() };
+  return { trails: trailLayers(pane, state.preview).map((trail) => ({ ...trail, labelled: false })), step: Infinity };
 }
 
 export function startPanes() {
   for (const [pane, element] of ["pane", "twin"].map(byId).entries()) {
-    keepDrawn(element, "under", 0, (pen) => drawLayers(pen, imageLayers(pane)));
-    keepDrawn(element, "paths", 2, (pen) => {
-      drawLayers(pen, batchLayers(pane));
-      // Over a map, the whole run from the pointer takes the place of the scene's.
-      const hovered = state.preview && trailLayers(pane, state.preview).map((trail) => ({ ...trail, labelled: false }));
-      drawTrails(pen, hovered ?? trailLayers(pane), hovered ? Infinity : playhead());
+    /** @param {string} name @param {number} spill @param {(pen: import("./canvas.js").Pen) => void} draw */
+    const canvas = (name, spill, draw) =>
+      keepDrawn(element, name, () => {
+        const { geometry } = state;
+        return geometry && !isSolid() && !element.hidden ? (c) => draw(penFor(c, geometry, spill)) : null;
+      });
+    canvas("under", 0, (pen) => {
+      drawLayers(pen, imageLayers(pane));
+      drawGround(pen, !imageLayers(pane).length);
     });
-    keepDrawn(element, "marks", 7, (pen) => {
+    canvas("paths", 2, (pen) => {
+      const { trails, step } = shownTrails(pane);
+      drawLayers(pen, batchLayers(pane));
+      drawTrails(pen, trails, step);
+    });
+    canvas("marks", 9, (pen) => {
       drawLayers(pen, markLayers(pane));
       if (pane > 0) drawLayers(pen, startLayers()); // in the first pane, the handle stands for it
+    });
+    canvas("labels", 2, (pen) => {
+      const { trails, step } = shownTrails(pane);
+      const layers = [...markLayers(pane), ...batchLayers(pane), ...startLayers(), ...trails];
+      drawLabels(pen, layers, step, { taken: switchPlaces(element), first: axisNames(pen.box) });
     });
   }
 }

@@ -1,8 +1,8 @@
 // On a touch screen one finger scrolls the page, so two fingers pan and zoom the plot.
 
 import { state } from "../core/store.js";
+import { setView } from "./axes.js";
 import { pointUnder } from "./canvas.js";
-import { setView } from "./ground.js";
 
 /** @param {TouchList} touches */
 function grip({ 0: a, 1: b }) {

@@ -1,15 +1,15 @@
 // The pointer on the plot: hovering, clicking, and the start's handle.
 
 import { bringIntoView, moveStart } from "../core/editing.js";
+import { hasEqualScales } from "../core/layout.js";
 import { startLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { lossAt, placeOf, positionAt, unhiddenTrails } from "../core/runs.js";
 import { set, show, state } from "../core/store.js";
 import { num, place, t } from "../core/text.js";
-import { sideOf } from "../core/view.js";
+import { aspectOf, sideOf, tidy } from "../core/view.js";
 import { byId, h, mount } from "../views/dom.js";
 import { pointUnder, toPixels } from "./canvas.js";
-import { tidy } from "./ground.js";
 import { listenToPinch } from "./pinch.js";
 
 /** @param {Geometry} box @param {number} x @param {number} y */
@@ -130,11 +130,12 @@ function startHandle(box) {
     "aria-label": t("start_handle"),
     onkeydown: nudge,
   };
-  return h(
-    "button.handle",
-    { ...props, onpointerdown: grab, onpointermove: drag, onlostpointercapture: () => set({ dragging: false }) },
-    h("span", null, t("start")),
-  );
+  return h("button.handle", {
+    ...props,
+    onpointerdown: grab,
+    onpointermove: drag,
+    onlostpointercapture: () => set({ dragging: false }),
+  });
 }
 
 /** @param {Geometry} box */
@@ -158,10 +159,22 @@ function readout(box) {
   );
 }
 
+/** Says that the axes have unlike scales, and offers one. @param {Geometry} box */
+function scalesSwitch(box) {
+  const stretch = Math.abs(Math.log(aspectOf(box.view) / (box.width / box.height)));
+  if (state.scene.axes.length < 2 || hasEqualScales() || stretch < 0.03) return null;
+  const style = `top: ${box.top + 4}px; right: calc(100% - ${box.left + box.width - 4}px)`;
+  const props = { id: "scales", style, onclick: () => show({ scales: "equal" }) };
+  return h("button", props, t("scales_differ"), h("b", null, t("make_equal")));
+}
+
 export function startPointer() {
   for (const id of ["pane", "twin"]) {
     listen(byId(id));
     listenToPinch(byId(id));
   }
-  mount("handles", () => state.geometry && [startHandle(state.geometry), readout(state.geometry)]);
+  mount(
+    "handles",
+    () => state.geometry && [startHandle(state.geometry), scalesSwitch(state.geometry), readout(state.geometry)],
+  );
 }

@@ -1,53 +1,26 @@
-// The 3D view. An update costs Plotly about 50 ms, so updates are throttled. After each, Plotly ignores the
-// mouse for half a second, so the page turns the camera itself.
+// The relief in 3D, which Plotly draws. After an update it ignores the mouse for half a second, so the page turns the
+// camera itself.
 
 import { imageLayers, isSolid, paneLayers } from "../core/picture.js";
-import { playhead } from "../core/playback.js";
-import { entryAt } from "../core/runs.js";
-import { pause } from "../core/server.js";
-import { effect, setup, show, state } from "../core/store.js";
+import { effect, set, setup, show, state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { byId } from "../views/dom.js";
+import { solidTraces } from "./overlay.js";
+import { loadPlotly } from "./plotly.js";
+import { silencedAxes } from "./scaffold.js";
+import { sightOf } from "./sight.js";
 
-const PAUSE = 90;
-const NAME_SIDES = ["top left", "top right", "bottom left", "bottom right"];
+/** The camera takes in the whole scene in a plot this wide for its height. In a narrower one the scene shrinks. */
+const ROOMY_ASPECT = 1.45;
 /** Where the eye is during a drag. The link gets it at the end. @type {Point | null} */
 let turning = null;
-/** Plotly redraws a trace whose arrays are new ones. @type {WeakMap<object, {floor: number, z: Maybe[]}>} */
-const heights = new WeakMap();
+/** What Plotly has drawn. @type {{inputs: unknown[], relief: Record<string, any>, layout: Record<string, any>} | null} */
+let drawn = null;
 
-/** The ground's heights are the loss less its floor, which a log axis needs. @param {Record<string, any>} trace @param {number} floor */
-function aboveFloor(trace, floor) {
-  if (heights.get(trace)?.floor !== floor)
-    heights.set(trace, { floor, z: trace.z.map((/** @type {Maybe} */ loss) => (loss === null ? null : loss - floor)) });
-  return { ...trace, z: heights.get(trace)?.z, hoverinfo: "skip" };
-}
-
-/** A trail up to the playhead, with its name at its head. @param {Record<string, any>} trace @param {number} order */
-function untilPlayhead(trace, order) {
-  const length = entryAt(trace.meta.steps, trace.x.length, playhead()) + 1;
-  const atHead = (/** @type {unknown} */ head, /** @type {unknown} */ others) =>
-    Array(length).fill(others).with(-1, head);
-  return {
-    ...trace,
-    ...Object.fromEntries(["x", "y", "z"].map((axis) => [axis, trace[axis].slice(0, length)])),
-    mode: "lines+markers+text",
-    marker: { ...trace.marker, size: atHead(14, 4), opacity: 1, line: { width: 0 } },
-    text: atHead(trace.name, ""),
-    textfont: { color: trace.line.color, size: 14 },
-    textposition: NAME_SIDES[order % NAME_SIDES.length],
-  };
-}
-
-/** The server's traces of the layers that the picture has. @param {number} floor @returns {Record<string, any>[]} */
-function traces(floor) {
-  const { paths, batch, fields, basins, probe, step, points } = state;
+/** The traces of the images and regions, which lie in the relief. */
+function meshes() {
   const names = new Set(paneLayers(0).map(({ name }) => name));
-  return [paths, batch, fields, basins, probe, step, points]
-    .flatMap((result) => result?.drawing.traces ?? [])
-    .filter((trace) => names.has(trace.meta.layer))
-    .map((trace) => aboveFloor(trace, floor))
-    .map((/** @type {Record<string, any>} */ trace, order) => (trace.meta.steps ? untilPlayhead(trace, order) : trace));
+  return solidTraces().filter(({ type, meta }) => type === "mesh3d" && names.has(meta.layer));
 }
 
 function camera() {
@@ -60,7 +33,7 @@ function camera() {
 function listenToTurns(element) {
   /** @param {number} around @param {number} up in radians */
   function turn(around, up, zoom = 1) {
-    if (!camera()) return;
+    if (!drawn) return;
     const { x, y, z } = camera().eye;
     const distance = Math.max(0.6, Math.min(zoom * Math.hypot(x, y, z), 6));
     const azimuth = Math.atan2(y, x) + around;
@@ -68,6 +41,7 @@ function listenToTurns(element) {
     const level = distance * Math.cos(height);
     turning = [level * Math.cos(azimuth), level * Math.sin(azimuth), distance * Math.sin(height)];
     Plotly.relayout(element, { "scene.camera": camera() });
+    look();
   }
 
   function release() {
@@ -99,40 +73,62 @@ function listenToTurns(element) {
   });
 }
 
+/** @param {HTMLElement} element @param {Record<string, any>} figure @param {Record<string, any>[]} covers */
+function draw(element, { data: [relief, contours], layout }, covers) {
+  const [width, height] = [element.clientWidth || 100, element.clientHeight || 100];
+  const shrink = Math.min(1, width / height / ROOMY_ASPECT);
+  const aspectratio = Object.fromEntries(
+    ["x", "y", "z"].map((axis) => [axis, shrink * layout.scene.aspectratio[axis]]),
+  );
+  const scene = {
+    ...layout.scene,
+    ...silencedAxes(layout.scene),
+    aspectratio,
+    dragmode: false,
+    hovermode: false,
+    camera: camera(),
+  };
+  const whole = { ...layout, width, height, margin: { l: 0, r: 0, t: 0, b: 0 }, scene, showlegend: false };
+  const visible = !covers.some(({ meta }) => meta.layer === imageLayers(0)[0]?.name);
+  // The relief's heights are the loss less its floor, which a log axis needs.
+  const lowered = covers.map((mesh) => ({
+    ...mesh,
+    z: mesh.z.map((/** @type {number} */ z) => z - layout.meta.floor),
+  }));
+  Plotly.react(element, [{ ...relief, visible }, contours, ...lowered], structuredClone(whole), {
+    ...setup.config,
+    displayModeBar: false,
+  });
+  return { relief, layout: whole };
+}
+
+/** Let the overlay follow the camera. */
+function look() {
+  if (!drawn) return;
+  const { relief, layout } = drawn;
+  set({ sight: sightOf(relief, { ...layout, scene: { ...layout.scene, camera: camera() } }) });
+}
+
 export function startSpace() {
   const element = byId("space");
-  /** @type {(() => Promise<unknown>) | null} */
-  let pending = null;
-  let busy = false;
-
-  async function update() {
-    if (busy || !pending) return;
-    const draw = pending;
-    [busy, pending] = [true, null];
-    const began = performance.now();
-    await draw();
-    await pause(Math.max(PAUSE, performance.now() - began));
-    busy = false;
-    update();
-  }
-
+  /** @type {Show["camera"]} */
+  let heldCamera = null;
   listenToTurns(element);
   effect(() => {
-    element.hidden = !isSolid();
     element.ariaLabel = t("turn_3d");
-    byId("panes").hidden = !element.hidden;
-    const { data: [relief] = [], layout } = state.ground?.figure ?? {};
-    if (element.hidden || !layout?.scene) return;
-    void state.viewport;
-    const layers = traces(layout.meta.floor);
-    const covered = layers.some((trace) => trace.meta.layer === imageLayers(0)[0]?.name);
-    const data = [{ ...relief, visible: !covered }, ...layers];
-    pending = () => {
-      const scene = { ...layout.scene, dragmode: false, camera: camera() };
-      const size = { width: element.clientWidth || 100, height: element.clientHeight || 100 };
-      const whole = { ...layout, ...size, margin: { l: 0, r: 0, t: 0, b: 0 }, scene, showlegend: false };
-      return Plotly.react(element, data, whole, { ...setup.config, displayModeBar: false });
-    };
-    queueMicrotask(update);
+    const { ground, viewport, hasPlotly, show: shown } = state;
+    if (isSolid()) loadPlotly();
+    if (!isSolid() || !hasPlotly || !ground?.figure.layout.scene) {
+      drawn = null;
+      return set({ sight: null });
+    }
+    const covers = meshes();
+    const inputs = [ground, viewport, covers.length, ...covers];
+    if (inputs.some((input, i) => input !== drawn?.inputs[i]))
+      drawn = { inputs, ...draw(element, ground.figure, covers) };
+    else if (shown.camera !== heldCamera) Plotly.relayout(element, { "scene.camera": camera() });
+    else return;
+    heldCamera = shown.camera;
+    look();
   });
 }

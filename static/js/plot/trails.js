@@ -1,54 +1,85 @@
-// The runs up to the playhead: a line with a dot for each step, a ring at its head, and a label in place.
+// The runs up to the playhead: a line with a dot for each step, and a ring at its head or a pointer at the edge.
 
-import { entryAt, finalStep, lossAt } from "../core/runs.js";
-import { ink, state } from "../core/store.js";
-import { num, t } from "../core/text.js";
-import { boldness, circle, font, label, polyline, stroke } from "./canvas.js";
+import { entryAt, lossAt } from "../core/runs.js";
+import { ink } from "../core/store.js";
+import { boldness, circle, DASHES, polyline, stroke } from "./canvas.js";
 
 /** @typedef {import("./canvas.js").Pen} Pen */
-/** @typedef {import("../core/runs.js").Trail} Trail */
+/** In one that is `gapped`, a NaN is a step that is hidden, and not one that is lost. @typedef {import("../core/runs.js").Trail & {gapped?: boolean}} Trail */
 
-const SIDES = [
-  [1, 0],
-  [-1, 0],
-  [0, -1],
-  [0, 1],
-  [1, -1],
-  [-1, -1],
-  [1, 1],
-  [-1, 1],
-  [1, 0.45],
-  [-1, 0.45],
-];
-/** The side that each label last took. It stays there while it can, or labels would dance. @type {Map<number, number>} */
-const lastSides = new Map();
+export const HEAD_RADIUS = 9;
+const MOST_DOTS = 600;
+/** A path with more steps is drawn thinner and plainer, to keep the frame rate. */
+const LONG_PATH = 400;
 
 /** With one parameter, a point's height is its loss. @param {Pen} pen @param {Api.Samples} path */
-function pixels({ X, Y }, path) {
+export function pixelsOf({ X, Y }, path) {
   const height = (/** @type {number} */ i) => path.y?.[i] ?? lossAt(path, path.steps?.[i] ?? i).value ?? NaN;
   return { x: (/** @type {number} */ i) => X(path.x[i]), y: (/** @type {number} */ i) => Y(height(i)) };
 }
 
-/** @param {Pen} pen @param {Api.Samples} path @param {string} color @param {number} playhead @returns {number[]} the head's pixel */
-function drawPath(pen, path, color, playhead) {
-  const { c } = pen;
-  const { x, y } = pixels(pen, path);
+/**
+ * Where a run is at the playhead. Its mark stands `at` that `tip`; or, if that is beyond the box or lost, at the edge or
+ * the last place that is known, and points the `way` that the run went.
+ * @param {Pen} pen @param {Api.Samples} path @param {number} playhead
+ * @returns {{last: number, tip: number[], at: number[], way?: number[]}} `last` is the last entry that it has reached
+ */
+export function headOf(pen, path, playhead) {
+  const { x, y } = pixelsOf(pen, path);
   const last = entryAt(path.steps, path.x.length, playhead);
   const onward = !path.steps && last + 1 < path.x.length && !Number.isNaN(y(last + 1)) ? playhead - last : 0;
-  const head = [x, y].map((axis) => (onward ? axis(last) + onward * (axis(last + 1) - axis(last)) : axis(last)));
-  const long = last > 400;
+  const tip = [x, y].map((axis) => (onward ? axis(last) + onward * (axis(last + 1) - axis(last)) : axis(last)));
+  const { left, top, width, height } = pen.box;
+  const [middle, half] = [
+    [left + width / 2, top + height / 2],
+    [width / 2, height / 2],
+  ];
+  const inside = (/** @type {number[]} */ pixel) => pixel.every((part, i) => Math.abs(part - middle[i]) <= half[i] + 1);
+  if (inside(tip)) return { last, tip, at: tip };
+  let known = last;
+  while (known > 0 && !Number.isFinite(x(known) + y(known))) known--;
+  const goal = Number.isFinite(tip[0] + tip[1]) ? tip : [x(known), y(known)];
+  let seen = inside(goal) ? known - 1 : known;
+  while (seen >= 0 && !inside([x(seen), y(seen)])) seen--;
+  const from = seen < 0 ? middle : [x(seen), y(seen)];
+  const way = goal.map((part, i) => (part - from[i]) / Math.hypot(goal[0] - from[0], goal[1] - from[1]));
+  if (inside(goal)) return { last, tip, at: goal, way };
+  const room = half.map((size) => size - (HEAD_RADIUS + 2) * boldness());
+  const reach = Math.min(...way.map((part, i) => (room[i] - Math.sign(part) * (from[i] - middle[i])) / Math.abs(part)));
+  const at = from.map((part, i) => Math.max(middle[i] - room[i], Math.min(part + reach * way[i], middle[i] + room[i])));
+  return { last, tip, at, way };
+}
+
+/** @param {Pen} pen @param {number[]} at @param {number[]} way @param {string} color */
+function drawPointer({ c }, [x, y], [across, down], color) {
+  const size = (boldness() * HEAD_RADIUS) / 9;
+  const shape = new Path2D("M9 0L-7 7.5L-3.5 0L-7-7.5Z");
+  c.save();
+  c.transform(size * across, size * down, -size * down, size * across, x, y);
+  Object.assign(c, { strokeStyle: ink("page"), fillStyle: color, lineWidth: 3 }).setLineDash([]);
+  c.stroke(shape);
+  c.fill(shape);
+  c.restore();
+}
+
+/** @param {Pen} pen @param {Trail} trail @param {number} playhead */
+function drawTrail(pen, { samples, color: name, dash, gapped }, playhead) {
+  const [{ c }, color] = [pen, ink(name)];
+  const { x, y } = pixelsOf(pen, samples);
+  const { last, tip, at, way } = headOf(pen, samples, playhead);
+  const long = last > LONG_PATH;
   c.lineJoin = long ? "bevel" : "round";
   polyline(
     c,
     last + 2,
-    (i) => (i > last ? head[0] : x(i)),
-    (i) => (i > last ? head[1] : y(i)),
+    (i) => (i > last ? tip[0] : x(i)),
+    (i) => (i > last ? tip[1] : y(i)),
   );
-  if (!long) stroke(c, `${ink("page")}99`, 4.2 * boldness());
-  stroke(c, color, (long ? 1.5 : 2) * boldness());
+  if (!long) stroke(c, `${ink("page")}B0`, 4.4 * boldness());
+  stroke(c, color, (long ? 1.5 : 2) * boldness(), DASHES[dash]);
   c.beginPath();
   const taken = new Set();
-  for (let i = 1; i <= Math.min(last, 600); i++) {
+  for (let i = 1; i <= Math.min(last, dash === "solid" ? MOST_DOTS : 0); i++) {
     const spot = Math.round(x(i) / 3) + 8192 * Math.round(y(i) / 3);
     if (taken.has(spot) || !(Math.abs(x(i)) + Math.abs(y(i)) < 1e4)) continue;
     taken.add(spot);
@@ -56,74 +87,17 @@ function drawPath(pen, path, color, playhead) {
     c.arc(x(i), y(i), 2.3 * boldness(), 0, 7);
   }
   Object.assign(c, { fillStyle: color, lineJoin: "round" }).fill();
-  circle(c, head[0], head[1], 9 * boldness());
+  if (gapped && Number.isNaN(tip[0])) return;
+  if (way) return drawPointer(pen, at, way, color);
+  circle(c, at[0], at[1], HEAD_RADIUS * boldness());
   stroke(c, color, 2.2 * boldness());
-  return head;
 }
-
-/** @param {number[]} a @param {number[]} b boxes as left, top, right, bottom */
-const overlap = (a, b) =>
-  Math.max(0, Math.min(a[2], b[2]) - Math.max(a[0], b[0])) * Math.max(0, Math.min(a[3], b[3]) - Math.max(a[1], b[1]));
 
 /** @param {Pen} pen @param {Trail[]} trails @param {number} playhead */
 export function drawTrails(pen, trails, playhead) {
-  const heads = trails.map(({ samples, color, opacity }) => {
-    pen.c.globalAlpha = opacity;
-    return drawPath(pen, samples, ink(color), playhead);
-  });
-  if (playhead > 0 && trails.some(({ labelled }) => labelled)) labelHeads(pen, trails, heads, playhead);
-}
-
-/** Each label takes the side of its head where it covers least. @param {Pen} pen @param {Trail[]} runs @param {number[][]} heads @param {number} playhead */
-function labelHeads(pen, runs, heads, playhead) {
-  const { c, X, Y, box } = pen;
-  const size = (box.width < 420 ? 10.5 : 12.5) * Math.sqrt(boldness());
-  const inner = [box.left, box.top, box.left + box.width, box.top + box.height];
-  const around = (/** @type {number[]} */ [x, y], radius = 0) => [x - radius, y - radius, x + radius, y + radius];
-  const lineSpots = runs.flatMap(({ samples: path }) => {
-    const { x, y } = pixels(pen, path);
-    const last = entryAt(path.steps, path.x.length, playhead);
-    return Array.from({ length: 40 }, (_, k) => Math.round(last * (k / 39) ** 2)).map((i) => around([x(i), y(i)], 3));
-  });
-  const marks = (state.points?.found.points ?? []).slice(0, 40).map(({ x, y, loss }) => [X(x), Y(y ?? loss ?? 0)]);
-  const start = [pixels(pen, runs[0].samples).x(0), pixels(pen, runs[0].samples).y(0) - 12];
-  const taken = [
-    around(start, 18),
-    ...heads.map((head) => around(head, 11)),
-    ...(marks.length < 40 ? marks : []).map((mark) => around(mark, 7)),
-  ];
-  Object.assign(c, { font: font(size, 650), textAlign: "left", textBaseline: "top" });
-  for (const [k, { index, samples: path, color, legend, verdict }] of runs.entries()) {
-    const title = legend ?? "";
-    const { value, exact } = lossAt(path, playhead);
-    const lost = playhead >= finalStep(path) && (verdict?.name === "diverged" || verdict?.name === "undefined");
-    const reading = lost ? t(`verdict_${verdict.name}`) : `${t("loss_is")} ${exact ? "" : "≈ "}${num(value, 3)}`;
-    const lines = [title.length > 28 ? `${title.slice(0, 27)}…` : title, ...(runs.length > 6 ? [] : [reading])];
-    const [width, height] = [Math.max(...lines.map((line) => c.measureText(line).width)), 1.2 * size * lines.length];
-    const [x, y] = heads[k].map((part, axis) => Math.max(inner[axis], Math.min(part || 0, inner[axis + 2])));
-    const crowded = heads.some((head, other) => other !== k && Math.hypot(head[0] - x, head[1] - y) < 40);
-    const places = [...SIDES, ...(crowded ? SIDES : [])].map(([dx, dy], side) => {
-      const gap = side < SIDES.length ? 14 : 18 + height;
-      const [left, top] = [x + dx * (width / 2 + gap) - width / 2, y + dy * (height / 2 + gap) - height / 2];
-      const place = [left, top, left + width, top + height];
-      const clash =
-        3 * (width * height - overlap(place, inner)) +
-        taken.reduce((sum, other) => sum + 3 * (overlap(place, other) || 0), 0);
-      const crossing = lineSpots.reduce((sum, other) => sum + (overlap(place, other) || 0), 0);
-      return {
-        side,
-        place,
-        cost:
-          clash +
-          crossing +
-          (side === lastSides.get(index) && state.playing ? -120 : 4 * side + (side < SIDES.length ? 0 : 200)),
-      };
-    });
-    const best = places.reduce((a, b) => (b.cost < a.cost ? b : a));
-    lastSides.set(index, best.side);
-    taken.push(best.place);
-    lines.forEach((line, i) => {
-      label(c, line, best.place[0], best.place[1] + 1.2 * size * i, ink(color));
-    });
+  for (const trail of trails) {
+    pen.c.globalAlpha = trail.opacity;
+    drawTrail(pen, trail, playhead);
   }
+  pen.c.globalAlpha = 1;
 }

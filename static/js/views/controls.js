@@ -22,6 +22,8 @@ const ICONS = {
   open: "M3 18V6h6l2 2h8v3M3 18l3-7h16l-3 7Z",
   present: "M3 5h18v11H3ZM12 16v4M8 20h8",
   help: "M8.5 9a3.5 3.5 0 1 1 5.2 3c-1.2 .7-1.7 1.3-1.7 2.5M12 18.5h.01",
+  left_panel: "M4 5h16v14H4ZM9.5 5v14",
+  right_panel: "M4 5h16v14H4ZM14.5 5v14",
   dice: "M5 5h14v14H5ZM9 9h.01M15 9h.01M9 15h.01M15 15h.01M12 12h.01",
 };
 
@@ -51,7 +53,7 @@ export function mark(kind) {
   const { outline, filled } = SHAPES[kind];
   return h(
     "svg.mark",
-    { viewBox: "-7 -7 14 14", "aria-hidden": true, class: filled && "filled" },
+    { viewBox: "-7 -7 14 14", "aria-hidden": true, class: filled && `filled ${kind}` },
     h("path", { d: outline }),
   );
 }

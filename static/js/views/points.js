@@ -21,7 +21,7 @@ function statement({ points, curves, flat, complete, outside, everywhere }) {
   const [n, total] = [count(points.length), points.length + outside.length];
   if (everywhere) return t(total > 1 ? "plane_all" : total ? "plane_one" : "plane_none", { count: count(total) });
   if (flat.length && !points.length && !curves.length)
-    return t(flat.length === 1 && flat[0].join() === state.scene.view.join() ? "all_flat" : "found_flat");
+    return t(flat.length === 1 && flat[0].join() === state.points?.asked.view.join() ? "all_flat" : "found_flat");
   if (complete) return t(points.length > 1 ? "found_all" : points.length ? "found_one" : "found_none", { count: n });
   if (curves.length)
     return t(points.length ? "found_with_curves" : "found_curves", { count: n, curves: curves.length });

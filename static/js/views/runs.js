@@ -120,14 +120,20 @@ export function runsPanel() {
   const { runs } = state.scene;
   const adding = (/** @type {(version: Version) => Partial<Run>} */ make) => () =>
     add((version, $id) => withRunsAdded(version, [{ ...make(version), $id }]));
+  const optimizers = (/** @type {boolean} */ wanted) =>
+    state.words.catalog.optimizers
+      .filter(({ rare }) => rare === wanted)
+      .map(({ name, title, about }) =>
+        button(
+          title,
+          adding(() => ({ optimizer: name })),
+          { title: about },
+        ),
+      );
   const items = [
-    ...state.words.catalog.optimizers.map(({ name, title, about }) =>
-      button(
-        title,
-        adding(() => ({ optimizer: name })),
-        { title: about },
-      ),
-    ),
+    optimizers(false),
+    h("details", null, h("summary", null, t("more_optimizers")), optimizers(true)),
+    h("hr"),
     button(`${t("optimizer.rule.title")}…`, adding(likeFirstRule)),
     button(t("add_recorded"), () => openUpload("runs")),
   ];

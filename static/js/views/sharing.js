@@ -4,7 +4,7 @@ import { settled } from "../core/editing.js";
 import { problemOf, request, toJson } from "../core/server.js";
 import { set, state } from "../core/store.js";
 import { t } from "../core/text.js";
-import { wholeScene } from "../core/visits.js";
+import { picturedScene, wholeScene } from "../core/visits.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";
 
@@ -97,7 +97,7 @@ function saveBlob(blob, name) {
 /** @param {Api.File["format"]} format */
 export async function exported(format) {
   await settled();
-  return request("export", { ...wholeScene(), format, theme: state.theme });
+  return request("export", { ...(format === "html" ? picturedScene() : wholeScene()), format, theme: state.theme });
 }
 
 /** @param {Api.File["format"]} format */

@@ -4,7 +4,7 @@ import { revalued } from "../core/changes.js";
 import { propose } from "../core/editing.js";
 import { constantField, formulaField } from "../core/fields.js";
 import { ask } from "../core/server.js";
-import { ink, set, state, theme } from "../core/store.js";
+import { set, state, theme } from "../core/store.js";
 import { t } from "../core/text.js";
 import { blend, raster, rgb } from "../plot/canvas.js";
 import { icon, math, row, select, symbol } from "./controls.js";
@@ -20,11 +20,7 @@ export function thumbnail(name) {
   const side = Math.sqrt(heights.length);
   const after = (/** @type {HTMLCanvasElement} */ canvas) => {
     if (!side || canvas.dataset.painted) return;
-    const stops = (
-      state.theme === "dark"
-        ? [theme().landscape[0], ink("basin0"), "#8FB3D1"]
-        : ["#4F86B5", theme().landscape[0], theme().landscape[3]]
-    ).map(rgb);
+    const stops = theme().bands.map(rgb);
     canvas.getContext("2d")?.drawImage(
       raster(side, side, (i, j) => blend(stops, Math.floor(heights.charCodeAt(j * side + i) / 26) / 9)),
       0,

@@ -4,7 +4,7 @@ import { currentStep, inExercise, seek, toggle } from "../core/playback.js";
 import { duration, unhiddenTrails } from "../core/runs.js";
 import { ink, set, show, state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
-import { pointUnder } from "../plot/canvas.js";
+import { DASHES, pointUnder } from "../plot/canvas.js";
 import { chart, chartBox, MARGIN, scaleOf } from "../plot/chart.js";
 import { button, canvas, iconButton, segments, select } from "./controls.js";
 import { h } from "./dom.js";
@@ -73,8 +73,9 @@ export function stepChart(title, paint) {
 /** @param {"loss" | "grad_norm"} reading */
 function readingChart(reading) {
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
-    const series = unhiddenTrails().map(({ samples, verdict, color, index }) => ({
+    const series = unhiddenTrails().map(({ samples, verdict, color, dash, index }) => ({
       color,
+      dash,
       values: samples[reading],
       lost: verdict?.name === "diverged",
       steps: samples[reading].map((_, i) => (samples.loss_steps?.[i] ?? i) / unit(index)),
@@ -86,7 +87,7 @@ function readingChart(reading) {
       { log: true },
     );
     const { line } = chart(element, reach(), scale);
-    for (const { steps, values, color } of series) line(steps, values, ink(color));
+    for (const { steps, values, color, dash } of series) line(steps, values, ink(color), 1.6, DASHES[dash]);
   };
   return h("figure", null, h("figcaption", null, t(reading)), stepChart(t(reading), paint));
 }

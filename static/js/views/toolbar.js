@@ -1,13 +1,14 @@
 // Above the plot: what it shows, its legend, and how to look at it.
 
 import { propose } from "../core/editing.js";
+import { hasEqualScales, isRailOpen } from "../core/layout.js";
 import { imageLayers, isSolid } from "../core/picture.js";
 import { inExercise, reveal } from "../core/playback.js";
 import { set, show, state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { sideOf } from "../core/view.js";
 import { linkOf } from "../core/visits.js";
-import { setView } from "../plot/ground.js";
+import { setView } from "../plot/axes.js";
 import { button, checkbox, iconButton, mark, math, menu, segments, status, swatch } from "./controls.js";
 import { h } from "./dom.js";
 
@@ -22,7 +23,7 @@ function zoom(factor) {
 }
 
 function resetView() {
-  show({ camera: null });
+  show({ camera: null, scales: null });
   propose(() => ({ view: null }));
 }
 
@@ -53,14 +54,24 @@ export function toolbar() {
   const planar = state.scene.axes.length === 2;
   const layer = (/** @type {Show["layers"][number]} */ name) =>
     checkbox(t(`layer_${name}`), layers.includes(name), (on) => switchLayer(name, on));
+  const equal = checkbox(t("equal_scales"), hasEqualScales(), (on) => show({ scales: on ? "equal" : "free" }));
+  const flipRail = () => set({ railOpen: !isRailOpen() });
   return [
+    !embed && iconButton("left_panel", t("controls"), flipRail, { id: "fold-rail", "aria-expanded": isRailOpen() }),
     (embed || present) && math(state.info.formula, "typeset"),
     h("div.legend", null, legend()),
     h(
       "div.tools",
       null,
       isSolid() && checkbox(t("log_height"), plot === "3d_log", (log) => show({ plot: log ? "3d_log" : "3d" })),
-      menu("layer-menu", t("layers"), planar && layer("arrows"), planar && layer("curvature"), layer("undecided")),
+      menu(
+        "layer-menu",
+        t("layers"),
+        planar && layer("arrows"),
+        planar && layer("curvature"),
+        layer("undecided"),
+        planar && !isSolid() && equal,
+      ),
       iconButton("minus", t("zoom_out"), () => zoom(1.6)),
       iconButton("plus", t("zoom_in"), () => zoom(1 / 1.6)),
       iconButton("fit", t("reset_view"), resetView),
@@ -74,8 +85,6 @@ export function toolbar() {
           (flat) => show({ plot: flat ? "flat" : "3d" }),
         ),
       embed && button(t("open_full"), async () => open(await linkOf(() => ({ embed: false })), "_blank", "noopener")),
-      present &&
-        button(t("controls"), () => set({ railOpen: !state.railOpen }), { "aria-pressed": Boolean(state.railOpen) }),
       present && iconButton("close", t("stop_presenting"), () => show({ present: false })),
     ),
     state.scene.data && status("ground")[0],
@@ -89,8 +98,7 @@ export function caption() {
   const { lesson } = state.show;
   if (state.basins) return t("basins_caption");
   return [
-    lesson === null && !inExercise() && item?.about,
-    " ",
+    lesson === null && !inExercise() && item && h("span", { title: item.about }, item.about),
     !isSolid() &&
       h(
         "span.hint",

@@ -11,7 +11,8 @@ from saddlescope.api.operations import operation
 from saddlescope.arrays import Floats
 from saddlescope.pictures.frame import Frame
 from saddlescope.pictures.layers import Layer
-from saddlescope.plots.ground import ground, loss_range, with_gaps_covered
+from saddlescope.plots.ground import contour, curve, loss_range
+from saddlescope.plots.relief import relief
 from saddlescope.plots.style import THEMES, Figure, ThemeName
 from saddlescope.plots.traces import solid_trace
 from saddlescope.scene import Scene
@@ -23,7 +24,7 @@ FINEST = len(_WORK) - 1
 Detail = Annotated[
     int, Field(ge=0, le=FINEST, description="Ask with 0 first, and with more until the reply is `final`.")
 ]
-_FLAT_SIDE, _SOLID_SIDE, _ROUGH_SIDE, _CURVE_POINTS = 150, 72, 64, 750
+_FLAT_SIDE, _SOLID_SIDE, _ROUGH_SIDE, _CURVE_POINTS = 180, 72, 80, 1000
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def contour_losses(levels: Levels) -> Floats:
 
 def frame_of(scene: Scene) -> Frame:
     if len(scene.axes) == 2:
-        return Frame(scene.view, planar=True)
+        return Frame(scene.view, planar=True, scales=scene.show.scales)
     return Frame((*scene.view, *loss_range(ground_grid(scene, detail=0)[0].loss)), planar=False)
 
 
@@ -76,7 +77,10 @@ def drawing(scene: Scene, layers: list[Layer], theme: ThemeName) -> Drawing:
 
 
 def ground_figure(scene: Scene, grid: Grid, levels: Levels, theme: ThemeName) -> Figure:
-    figure = ground(scene, grid, levels, THEMES[theme])
+    if grid.y is None:
+        figure = curve(scene, grid, THEMES[theme])
+    else:
+        figure = (relief if is_solid(scene) else contour)(scene, grid, levels, THEMES[theme])
     equal_scales = len(scene.axes) == 2 and frame_of(scene).equal_scales
     figure["layout"]["meta"] = {"floor": 0.0, "equal_scales": equal_scales} | figure["layout"].get("meta", {})
     return figure
@@ -84,10 +88,8 @@ def ground_figure(scene: Scene, grid: Grid, levels: Levels, theme: ThemeName) ->
 
 @operation("shown/ground")
 def shown_ground(scene: Scene, *, detail: Detail = 0, rough: bool = False, theme: ThemeName = "light") -> ShownGround:
-    """The surface alone, as a Plotly figure. A `rough` one is quicker to draw while the surface changes."""
+    """The surface alone, as a Plotly figure. A `rough` one is quicker to send while the surface changes."""
     side = _ROUGH_SIDE if rough and len(scene.axes) == 2 else _side(scene)
     grid, levels = ground_grid(scene, detail, side)
     figure = ground_figure(scene, grid, levels, theme)
-    if figure["data"][0]["type"] == "contour":
-        figure = with_gaps_covered(figure, grid, levels, THEMES[theme])
     return ShownGround(figure, contour_losses(levels), final=len(grid.x) == side or detail == FINEST)

@@ -24,7 +24,7 @@ from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.pictures.layers import Layer, Lines, Trail
 from saddlescope.pictures.points import mark
 from saddlescope.pictures.updates import batch_layers, batch_minimum_layers, step_layers, tangent_layers
-from saddlescope.plots.style import ThemeName, run_colors, run_titles
+from saddlescope.plots.style import ThemeName, run_colors, run_dash, run_titles
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import ShortText
 from saddlescope.text import Message
@@ -94,6 +94,7 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
                 last_update=min(made, max(1, curtain.last_step)),
                 legend=title,
                 color=f"run{color}",
+                dash=run_dash(color),
                 opacity=_FAINT if annotated and i != inspected else 1.0,
                 labelled=not annotated,
                 panes=() if scene.runs[i].hidden else panes,

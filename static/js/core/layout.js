@@ -1,0 +1,45 @@
+// Which panels are open, and how much ground the room that they leave can show.
+
+import { isSolid, mappedRuns } from "./picture.js";
+import { setup, show, state } from "./store.js";
+import { aspectOf, widenedTo } from "./view.js";
+
+/** Aspects come in steps of 2%, so that a class's windows share the server's results. */
+const ASPECTS_AN_OCTAVE = 32;
+
+/** Where the panels stand below the plot, they take no room from it and don't fold. */
+const isStacked = () => state.narrow && !state.show.present;
+
+export function isInspectorOpen() {
+  const { inspector, tab, at } = state.show;
+  return isStacked() || inspector || tab !== "points" || at !== null;
+}
+
+/** What the inspector drew on the plot goes with it, but a map stays. */
+export const foldInspector = () => show({ inspector: false, tab: "points", at: null, follow: false });
+
+/** @param {Show["tab"]} tab */
+export const openTab = (tab) => show({ tab, inspector: tab === "points" && !isStacked() });
+
+/** Unless the user has chosen, it gives way to a presenter's plot and to two maps. */
+export const isRailOpen = () => isStacked() || (state.railOpen ?? (!state.show.present && mappedRuns().length < 2));
+
+export function hasEqualScales() {
+  const { scene, show: shown } = state;
+  if (scene.axes.length < 2) return false;
+  const [least, most] = setup.equalAspects;
+  return shown.scales ? shown.scales === "equal" : least < aspectOf(scene.view) && aspectOf(scene.view) < most;
+}
+
+/** The scene's view, and as much more ground as fills the plot at one scale. */
+export function shownView() {
+  const { room, scene } = state;
+  if (!room || isSolid() || !hasEqualScales()) return scene.view;
+  if (state.words.catalog.surfaces.some(({ name, boxed }) => boxed && name === scene.f)) return scene.view;
+  const steps = Math.round(ASPECTS_AN_OCTAVE * Math.log2(room.width / room.height));
+  const fits = Math.round(ASPECTS_AN_OCTAVE * Math.log2(aspectOf(scene.view))) === steps;
+  return fits ? scene.view : widenedTo(scene.view, 2 ** (steps / ASPECTS_AN_OCTAVE));
+}
+
+/** @returns {Show["scales"]} */
+export const shownScales = () => (hasEqualScales() ? "equal" : "free");

@@ -1,0 +1,136 @@
+// The plot's box in its pane, and Plotly's part of a flat picture: the axes, the colour bar, panning and zooming.
+
+import { edit } from "../core/editing.js";
+import { hasEqualScales, shownView } from "../core/layout.js";
+import { isSolid, mappedRuns } from "../core/picture.js";
+import { effect, set, setup, state } from "../core/store.js";
+import { aspectOf, sideOf, tidyView } from "../core/view.js";
+import { byId } from "../views/dom.js";
+import { loadPlotly } from "./plotly.js";
+
+/** @typedef {HTMLElement & {on: Function}} PlotElement */
+
+const [BAR_WIDTH, NARROWEST_WITH_BAR] = [62, 520];
+/** A tick with more characters than this doesn't fit beside its axis, and stands upright. */
+const LONGEST_TICK = 6;
+
+const tickScale = () => (state.show.present ? 1.3 : 1);
+
+/** Around the box, in a pane of this width. @param {number} width */
+function margins(width) {
+  const hasBar = width > NARROWEST_WITH_BAR && state.scene.axes.length === 2 && mappedRuns().length < 2;
+  const [left, right, bottom] = [42, hasBar ? BAR_WIDTH : 12, 21].map((size) => Math.round(size * tickScale()));
+  return { left, right, top: 6, bottom, hasBar };
+}
+
+/** The state gets the room that the panels leave for the box. It holds still under a finger. */
+export function measureRoom() {
+  void [state.viewport, state.show, state.railOpen];
+  if (state.dragging) return;
+  const { clientWidth, clientHeight } = byId("pane");
+  if (!clientWidth) return;
+  const { left, right, top, bottom } = margins(clientWidth);
+  const [width, height] = [clientWidth - left - right, clientHeight - top - bottom].map((size) => Math.max(40, size));
+  if (width !== state.room?.width || height !== state.room.height) set({ room: { left, top, width, height } });
+}
+
+/** @param {Room} room @param {number[]} view @returns {Geometry} */
+function boxIn(room, view) {
+  if (!hasEqualScales()) return { ...room, view };
+  const width = Math.min(room.width, room.height * aspectOf(view));
+  const height = width / aspectOf(view);
+  const [left, top] = [room.left + (room.width - width) / 2, room.top + (room.height - height) / 2].map(Math.round);
+  return { left, top, width: Math.max(10, Math.round(width)), height: Math.max(10, Math.round(height)), view };
+}
+
+/** A trace that draws nothing but the ground's colour bar. @param {Record<string, any>} contour */
+function barOf({ colorscale, colorbar, showscale, zmin, zmax }) {
+  const upright = colorbar.ticktext.some((/** @type {string} */ text) => text.length > LONGEST_TICK);
+  const everyThird = (/** @type {unknown[]} */ ticks) => ticks.filter((_, i) => i % 3 === 1);
+  const ticks = upright && {
+    tickangle: -90,
+    tickvals: everyThird(colorbar.tickvals),
+    ticktext: everyThird(colorbar.ticktext),
+  };
+  const bar = { ...colorbar, ...ticks, x: 1, ypad: 0 };
+  const marker = { color: [zmin], cmin: zmin, cmax: zmax, colorscale, colorbar: bar, showscale };
+  return { type: "scatter", mode: "markers", x: [null], y: [null], marker };
+}
+
+/** @param {HTMLElement} element @param {Record<string, any>} figure @param {Geometry} box @param {boolean} still */
+function drawAxes(element, { data: [ground], layout }, box, still) {
+  const [width, height] = [element.clientWidth, element.clientHeight];
+  const [r, b] = [width - box.left - box.width, height - box.top - box.height];
+  const margin = { l: box.left, t: box.top, r, b, pad: 0, autoexpand: false };
+  const digits = Math.log10(Math.max(Math.abs(box.view[2]), Math.abs(box.view[3])) / sideOf(box.view, 1)) + 2;
+  const decimals = 2 - Math.log10(sideOf(box.view, 1));
+  const upright = Math.max(digits, decimals) > LONGEST_TICK - 2 ? { tickangle: -90, nticks: 4 } : {};
+  const axes = {
+    xaxis: { ...layout.xaxis, title: null, range: box.view.slice(0, 2), nticks: Math.round(box.width / 60) },
+    yaxis: { ...layout.yaxis, title: null, range: box.view.slice(2), ...upright },
+  };
+  const font = { ...layout.font, size: 12 * tickScale() };
+  const config = {
+    ...setup.config,
+    displayModeBar: false,
+    scrollZoom: !state.show.embed,
+    doubleClick: false,
+    showTips: false,
+    showAxisDragHandles: false,
+    staticPlot: still,
+  };
+  Plotly.react(
+    element,
+    margins(width).hasBar && ground.colorbar ? [barOf(ground)] : [],
+    { ...layout, ...axes, font, width, height, margin, dragmode: "pan", hovermode: false, showlegend: false },
+    config,
+  );
+}
+
+/** @param {number[]} view */
+export function setView(view) {
+  const tidied = tidyView(view.slice(0, state.scene.view.length));
+  if (tidied) edit(() => ({ view: tidied }), "view");
+  else set({ viewport: state.viewport + 1 }); // Plotly has already moved, and must be drawn back
+}
+
+/** @param {PlotElement} element */
+function listenToPans(element) {
+  /** @param {Record<string, number>} change */
+  const viewAfter = (change) =>
+    ["xaxis.range[0]", "xaxis.range[1]", "yaxis.range[0]", "yaxis.range[1]"].map(
+      (key, i) => change[key] ?? state.geometry?.view[i],
+    );
+  element.on("plotly_relayouting", (/** @type {Record<string, number>} */ change) => {
+    if (state.geometry) set({ geometry: { ...state.geometry, view: viewAfter(change) }, pointer: null });
+  });
+  element.on("plotly_relayout", (/** @type {Record<string, number>} */ change) => {
+    if ("xaxis.range[0]" in change) setView(viewAfter(change));
+  });
+}
+
+export function startAxes() {
+  const element = /** @type {PlotElement} */ (byId("ground"));
+  let [listening, drawn] = [false, /** @type {unknown[]} */ ([])];
+  effect(() => {
+    const { ground, scene, show, room, viewport, hasPlotly } = state;
+    if (!ground || !room || isSolid() || !element.clientWidth) return;
+    const { figure, asked } = ground;
+    // The last surface lingers until the new one arrives, in the view that it had.
+    if (figure.layout.scene || asked.$subject !== state.era) return;
+    const view = shownView();
+    const inputs = [ground, room, viewport, hasPlotly, show.present, hasEqualScales(), view.join()];
+    if (inputs.every((input, i) => input === drawn[i])) return;
+    drawn = inputs;
+    const box = boxIn(room, scene.axes.length === 2 ? view : [...view, ...figure.layout.yaxis.range]);
+    set({ geometry: box });
+    if (!hasPlotly) return;
+    drawAxes(element, figure, box, false);
+    if (mappedRuns().length > 1) drawAxes(byId("twin-ground"), figure, box, true);
+    if (!listening) listenToPans(element);
+    listening = true;
+  });
+  effect(() => {
+    if (state.ground && (state.paths || state.failures.paths)) requestAnimationFrame(() => setTimeout(loadPlotly));
+  });
+}

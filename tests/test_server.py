@@ -1,18 +1,23 @@
 import contextvars
 import itertools
 import socket
+import struct
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from types import SimpleNamespace
 
 import httpx
 import numpy as np
 import pytest
+import uvicorn
 
 from helpers import serving
 from saddlescope import Scene, basins, cache, limits, paths, work
 from saddlescope.optimize import swarm
+from saddlescope.web import server
 
 
 def post(client, route, **body):
@@ -216,3 +221,32 @@ def test_a_taken_port_is_avoided_and_the_server_stops_cleanly():
             assert ":8000" not in address
             assert httpx.get(f"{address}healthz", trust_env=False, timeout=30).status_code == 200
         assert process.returncode == 0
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_windows_gets_winloop(workers, monkeypatch):
+    configs, winloop = [], SimpleNamespace(new_event_loop=object())
+
+    def runner(config, **_):
+        configs.append(config)
+        return SimpleNamespace(run=lambda *_: None)
+
+    monkeypatch.setitem(sys.modules, "winloop", winloop)
+    monkeypatch.setattr(server, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(server, "Multiprocess", runner)
+    monkeypatch.setattr(uvicorn, "Server", runner)
+    with server.listen("127.0.0.1", 0) as listener:
+        server.serve(listener, workers, browser=False)
+    assert [config.get_loop_factory() for config in configs] == [winloop.new_event_loop]
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_the_server_outlives_connections_that_are_reset(workers):
+    abruptly = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+    with serving("--port", "0", "--workers", workers) as (address, _):
+        for _ in range(2):  # the first ones are reset while the server starts, so before they are accepted
+            for sent in (b"", b"GET /healthz HT", b"GET / HTTP/1.1\r\nHost: a\r\n\r\n") * 30:
+                with socket.create_connection(("127.0.0.1", httpx.URL(address).port)) as phone:
+                    phone.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, abruptly)
+                    phone.sendall(sent)
+            assert httpx.get(f"{address}healthz", trust_env=False, timeout=30).status_code == 200

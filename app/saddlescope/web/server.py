@@ -47,13 +47,22 @@ def listen(host: str, port: int | None) -> socket.socket:
         return socket.create_server((host, 0), family=family, backlog=2048)
 
 
+def _event_loop() -> str:
+    """Neither of Python's loops will do on Windows.
+
+    The proactor closes the listener for good when a client leaves while it is being accepted
+    (https://github.com/python/cpython/issues/93821), and the selector fails past 512 sockets. libuv does neither.
+    """
+    return "winloop:new_event_loop" if sys.platform == "win32" else "auto"
+
+
 def serve(listener: socket.socket, workers: int, browser: bool) -> None:
     host, port = listener.getsockname()[:2]
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://{'127.0.0.1' if host == '0.0.0.0' else f'[{host}]' if ':' in host else host}:{port}/"
     config = uvicorn.Config(
         f"{__name__}:worker_app", factory=True, workers=workers, log_level="warning", access_log=False, ws="none",
-        timeout_graceful_shutdown=5, timeout_keep_alive=65,
+        timeout_graceful_shutdown=5, timeout_keep_alive=65, loop=_event_loop(),
     )  # fmt: skip
     print(f"Saddlescope is at {address}", flush=True)
     if browser:

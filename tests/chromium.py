@@ -36,7 +36,8 @@ def state(page, expression):
     """Evaluate JavaScript with the page's `state`, `playhead`, `paths` and `paneLayers` in scope."""
     return page.evaluate(
         f"""async () => {{
-        const module = (name) => import(document.querySelector(`[href$='core/${{name}}.js']`).href);
+        const load = window.importAsPage ?? ((address) => import(address)); // see engines/watch.js
+        const module = (name) => load(document.querySelector(`[href$='core/${{name}}.js']`).href);
         const {{ state }} = await module("store"), {{ playhead }} = await module("playback");
         const {{ isIdle }} = await module("turns");
         const {{ trails }} = await module("runs"), {{ paneLayers }} = await module("picture");

@@ -13,6 +13,18 @@ from tests.helpers import reference, serving
 EIGHT = "".join(
     f"&run={name}" for name in ("gd", "momentum", "nesterov", "rmsprop", "adam", "adagrad", "nadam", "adabelief")
 )
+NETWORKS: dict[str, dict[str, float] | None] = {
+    "on loopback": None,
+    "at 10 Mbit/s and 20 ms": {"latency": 20, "downloadThroughput": 1.25e6, "uploadThroughput": 1.25e6},
+}
+_FIRST_FRAMES = """addEventListener("DOMContentLoaded", async () => {
+    const { state, effect } = await import(document.querySelector("[href$='store.js']").href);
+    window.firsts = {};
+    const note = (name) => requestAnimationFrame(() =>
+        scheduler.postTask(() => { firsts[name] ??= performance.now(); }, { priority: "user-blocking" }));
+    effect(() => state.ground && state.paths && note("picture"));
+    effect(() => state.hasPlotly && note("axes"));
+})"""
 _WATCH = """async ([type, key]) => {
     const { state, effect } = await import(document.querySelector("[href$='store.js']").href);
     let began = 0;
@@ -37,13 +49,33 @@ _FRAMES = """() => new Promise((resolve) => {
 })"""
 
 
-def opened(browser: Browser, address: str) -> Page:
+def empty_page(browser: Browser) -> Page:
     for context in browser.contexts:
         context.close()
-    page = browser.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce").new_page()
+    return browser.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce").new_page()
+
+
+def opened(browser: Browser, address: str) -> Page:
+    page = empty_page(browser)
     page.goto(address)
     settle(page)
     return page
+
+
+def first_picture(title: str, browser: Browser, address: str, network: dict[str, float] | None) -> None:
+    """From the navigation to the end of the frame that has the ground and the paths, and to Plotly's axes."""
+    times = []
+    for _ in range(7):
+        page = empty_page(browser)
+        if network:
+            page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", {"offline": False} | network)
+        page.add_init_script(_FIRST_FRAMES)
+        page.goto(address, wait_until="commit")
+        page.wait_for_timeout(1_500)  # asking the page would slow it
+        settle(page)
+        times.append(page.evaluate("[firsts.picture, firsts.axes]"))
+    picture, axes = np.median(times, axis=0).tolist()
+    row(f"first picture with an empty cache, {title}: median ms", picture, "with its axes", axes)
 
 
 def report(title: str, page: Page) -> None:
@@ -106,7 +138,8 @@ def pasted_tables(browser: Browser, address: str) -> None:
 def main() -> None:
     with serving() as (address, _), chromium() as browser:
         opened(browser, address)
-        row("first picture with an empty browser cache, ms", once(lambda: opened(browser, address)))
+        for title, network in NETWORKS.items():
+            first_picture(title, browser, address, network)
         drag("opening scene", opened(browser, address))
         drag("Rastrigin with its basin map", opened(browser, f"{address}?f=rastrigin&map=basins&tab=maps"))
         drag("60,000 rows, 4 full-batch runs", opened(browser, f"{address}?set=line&tab=fit"))

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import numpy as np
 from playwright.sync_api import sync_playwright
 
 CLASSROOM = "classroom.test"
@@ -37,10 +38,10 @@ def state(page, expression):
     return page.evaluate(
         f"""async () => {{
         const load = window.importAsPage ?? ((address) => import(address)); // see engines/watch.js
-        const module = (name) => load(document.querySelector(`[href$='core/${{name}}.js']`).href);
-        const {{ state }} = await module("store"), {{ playhead }} = await module("playback");
-        const {{ isIdle }} = await module("turns");
-        const {{ trails }} = await module("runs"), {{ paneLayers }} = await module("picture");
+        const module = (name) => load(document.querySelector(`[href$='js/${{name}}.js']`).href);
+        const {{ state }} = await module("core/store"), {{ playhead }} = await module("core/playback");
+        const {{ isIdle }} = await module("core/turns");
+        const {{ trails }} = await module("core/runs"), {{ paneLayers }} = await module("core/picture");
         const paths = () => trails().map(({{ samples }}) => samples);
         return {expression};
     }}"""
@@ -89,3 +90,17 @@ def pixel(page, x, y):
     }""",
         [x, y],
     )
+
+
+def painted(page, canvas, places, pane="pane"):
+    """The red, green, blue and alpha that one of a pane's canvases has at places on Plotly's axes."""
+    read = """([selector, places]) => {
+        const { xaxis, yaxis } = document.getElementById("ground")._fullLayout;
+        const canvas = document.querySelector(selector);
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        return places.map((place) => {
+            const [x, y] = [xaxis, yaxis].map((axis, i) => devicePixelRatio * (axis._offset + axis.l2p(place[i])) | 0);
+            return [...data.slice(4 * (y * canvas.width + x), 4 * (y * canvas.width + x + 1))];
+        });
+    }"""
+    return np.array(page.evaluate(read, [f"#{pane} canvas.{canvas}", np.asarray(places, float).tolist()]))

@@ -13,6 +13,7 @@ from helpers import html_figure, layers_of
 from saddlescope import Scene, from_link
 from saddlescope.api.exports import to_json
 from saddlescope.api.pictures import picture
+from saddlescope.api.shown.ground import FINEST, ground_grid
 from saddlescope.api.shown.maps import shown_basins
 from saddlescope.api.steps import trace
 from saddlescope.lessons import LESSONS
@@ -87,8 +88,11 @@ def test_in_3d_everything_lies_on_the_surface_and_the_camera_is_the_links(plot):
     layers, floor = layers_of(figure), figure["layout"]["meta"]["floor"]
     assert (floor > 4) == (plot == "3d_log") and layers["curvature", 0]["type"] == "mesh3d"
     for name, tolerance in (("run 1", 1e-12), ("minimum points", 1e-12), ("start", 1e-12), ("arrows", 0.005)):
-        x, y, z = (np.array(layers[name, 0][axis], float) for axis in "xyz")
-        assert np.nanmax(abs(z + floor - (x**2 + 3 * y**2 + 5))) < tolerance
+        x, y, z, loss = (np.array(layers[name, 0][key], float) for key in ("x", "y", "z", "customdata"))
+        assert np.nanmax(abs(loss - (x**2 + 3 * y**2 + 5))) < tolerance
+        scale = np.log10 if plot == "3d_log" else np.positive
+        lifts = (scale(z) - scale(loss - floor)) / np.ptp(figure["layout"]["scene"]["zaxis"]["range"])
+        assert 0 < np.nanmin(lifts) <= np.nanmax(lifts) < 0.005
 
 
 def test_the_relief_holds_the_losses():
@@ -101,7 +105,7 @@ def test_the_taylor_contours_of_a_quadratic_are_the_grounds_own():
     scene = from_link("?f=x^2%2B3y^2&run=none&tab=inspect&at=1,1")
     lines = layers_of(drawn(saddlescope.to_link(scene)))["taylor", 0]
     x, y = (np.array([value for value in lines[axis] if value is not None]) for axis in "xy")
-    index = shaded_grid(scene.surface, scene.view, 150)[1].index(x**2 + 3 * y**2)
+    index = ground_grid(scene, FINEST)[1].index(x**2 + 3 * y**2)
     assert len(x) > 100 and abs(index - index.round()).max() < 0.01
 
 

@@ -126,7 +126,7 @@ def test_the_page_and_its_files(client):
         response = client.get(name)
         assert "default-src 'self'" in response.headers["content-security-policy"]
         assert "//" not in response.text.replace("http://www.w3.org", "")
-    script = client.get(client.get("").text.split('<script defer src="')[1].split('"')[0])
+    script = client.get(client.get("").text.split('<script type="module" src="')[1].split("js/")[0] + "plotly.min.js")
     assert (script.headers["content-encoding"], "immutable" in script.headers["cache-control"]) == ("gzip", True)
     assert client.get("static/old/plotly.min.js").status_code == 404
     assert "content-encoding" not in client.get("api/catalog").headers

@@ -99,7 +99,11 @@ narrow.addEventListener("change", () => set({ narrow: narrow.matches }));
 set({ narrow: narrow.matches });
 await speak(state.lang);
 mount("notices", notices);
-await startState(layOut);
+// The queries' effects must come before the views', which would else see a result with a scene that it is not about.
+set({ awaitsRoom: true });
+await startState();
+layOut();
+set({ awaitsRoom: false });
 startAxes();
 startSpace();
 startPointer();

@@ -147,6 +147,8 @@ interface State extends Results, Version {
   room: Room | null;
   geometry: Geometry | null;
   sight: import("./plot/sight.js").Sight | null;
+  /** Nothing is asked for until the page is laid out, since the room decides the ground. */
+  awaitsRoom: boolean;
   hasPlotly: boolean;
   narrow: boolean;
   viewport: number;

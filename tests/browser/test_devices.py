@@ -1,9 +1,10 @@
 """Fingers, clickers, and browsers that allow less than Chromium does."""
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from chromium import CLASSROOM, pixel, settle, state, swipe, touch, until
+from chromium import CLASSROOM, painted, pixel, settle, state, swipe, touch, until
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
 # As in WebKit, copying works only while the click is being handled.
@@ -32,7 +33,7 @@ def test_two_fingers_zoom_and_leave_the_start(visit, still):
         for gap in (60, 90, 120)
     ]
     touch(page, spreads[0][:1], *spreads)
-    until(page, "Math.abs(state.scene.view[1] - state.scene.view[0] - 5) < 0.05")
+    until(page, "Math.abs(state.scene.view[3] - state.scene.view[2] - 5) < 0.05")
     assert state(page, "state.scene.start") == [-0.3, -4.6]
 
 
@@ -63,7 +64,7 @@ def test_escape_closes_a_menu_first_and_a_clicker_works_from_a_box(visit):
     page.click("text=Layers")
     page.keyboard.press("Escape")
     assert state(page, "state.show.present") and not page.is_visible("#layer-menu")
-    page.click("text=Controls")
+    page.click("#fold-rail")
     page.click("#box-steps")
     page.keyboard.press("PageDown")
     until(page, "playhead() === 4")
@@ -102,13 +103,9 @@ def test_wechat_gets_the_picture_or_is_told_what_to_do(visit):
 def test_a_diverging_run_is_drawn_only_where_its_steps_lie(visit):
     page = visit("?f=x^4%2By^4&view=-3,3,-3,3&start=2,2&run=gd:lr=10&tab=inspect&follow=1")
     settle(page)
-    inked = """([x, y]) => {
-        const canvas = document.querySelector("#pane .paths"), { left, top } = canvas.getBoundingClientRect();
-        return canvas.getContext("2d").getImageData(x - left - 4, y - top - 4, 8, 8).data.some(Boolean);
-    }"""
-    places = [(x / 10, -1.0) for x in range(-29, 30)]
-    assert {x for x, y in places if page.evaluate(inked, pixel(page, x, y))} <= {-1.2, -1.1, -1.0, -0.9, -0.8}
-    assert page.evaluate(inked, pixel(page, -1, -1))
+    across = np.arange(-29, 30) / 10
+    inked = across[painted(page, "paths", [(x, -1) for x in across])[:, 3] > 0]
+    assert -1 in inked and abs(inked + 1).max() < 0.15
 
 
 def test_a_closed_card_shows_what_changes_its_path_and_the_camera_is_reset(visit):
@@ -134,14 +131,6 @@ def test_a_phone_keeps_the_plot_and_the_result_in_view(visit):
     expect(page.locator(".pinned")).to_contain_text("(3, 2)")
     for part in ("#plot", ".pinned"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
-
-
-def test_a_lesson_takes_no_room_from_the_plot(visit):
-    laptop = {"viewport": {"width": 1366, "height": 650}}
-    plain, taught = visit("?f=himmelblau", **laptop), visit("?lesson=momentum", **laptop)
-    plot, words = taught.locator("#plot").bounding_box(), taught.locator(".lesson").bounding_box()
-    assert words["x"] + words["width"] <= plot["x"]
-    assert plot["height"] >= plain.locator("#plot").bounding_box()["height"] - 1
 
 
 def test_a_card_leaves_the_plot_of_a_lesson_free_and_leads_to_the_inspector(visit):

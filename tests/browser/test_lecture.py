@@ -60,15 +60,15 @@ def test_an_exercise_hides_its_answers(visit):
 
 def test_3d_turns_during_playback(visit):
     page = visit("?f=himmelblau&plot=3d_log&steps=600", reduced_motion="no-preference")
-    until(page, "document.getElementById('space').data?.[1]?.x.length > 2")
+    until(page, "state.sight && playhead() > 2")
     eye = "document.getElementById('space')._fullLayout.scene._scene.getCamera().eye.x"
     before = state(page, eye)
     page.mouse.move(600, 300)
     page.mouse.down()
     page.mouse.move(760, 300, steps=8)
     page.mouse.up()
-    drawn = state(page, "document.getElementById('space').data[1].x.length")
-    until(page, f"document.getElementById('space').data[1].x.length > {drawn} || !state.playing")
+    trails = "document.querySelector('#solid .paths').toDataURL()"
+    until(page, f"{trails} !== {state(page, trails)!r} || !state.playing")
     assert abs(state(page, eye) - before) > 0.3
 
 

@@ -1,10 +1,11 @@
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import saddlescope
-from chromium import CLASSROOM, pixel, settle, state, until
+from chromium import CLASSROOM, painted, pixel, settle, state, until
 from helpers import serving
 
 
@@ -15,6 +16,7 @@ def enter(page, field, text):
 
 def test_it_opens_playing_and_the_keys_step(visit):
     page = visit(reduced_motion="no-preference")
+    page.click("#tab-points")
     expect(page.locator("#statement")).to_contain_text("All 13 found")
     until(page, "state.playing && playhead() > 2")
     page.keyboard.press(" ")
@@ -27,11 +29,12 @@ def test_it_opens_playing_and_the_keys_step(visit):
 
 def test_type_drag_and_share_over_plain_http(visit, address):
     base = address.replace("127.0.0.1", CLASSROOM)
-    page = visit(base=base)
+    page = visit("?tab=points", base=base)
     page.fill("#box-f", "")
     page.type("#box-f", "x^4 - 3xy + y^4 + sin(x)/5", delay=15)
     expect(page.locator("#surface .typeset")).to_contain_text("sin")
     expect(page.locator("#statement")).to_contain_text("All 3 found")
+    settle(page)
     page.hover("#start-handle")
     page.mouse.down()
     page.mouse.move(*pixel(page, 1.5, -2), steps=5)
@@ -67,16 +70,17 @@ def test_a_half_typed_formula_keeps_the_picture_and_an_input_method_fires_nothin
 
 
 def test_pan_zoom_hover_and_undo(visit):
-    page = visit("?f=himmelblau")
+    page = visit("?f=himmelblau&tab=points")
+    left = state(page, "state.geometry.view[0]")
     page.mouse.move(*pixel(page, 1, 1))
     expect(page.locator(".readout")).to_contain_text(re.compile(r"Loss 10[5-7].*Gradient \(−4[56]"))
     page.mouse.down()
-    page.mouse.move(*pixel(page, -3, 1), steps=6)
+    page.mouse.move(*pixel(page, -4.5, 1), steps=6)
     page.mouse.up()
-    until(page, "Math.abs(state.scene.view[0] + 1) < 0.1")
+    until(page, f"Math.abs(state.scene.view[0] - {left + 5.5}) < 0.1")
     expect(page.locator("#in-view")).to_contain_text("In this view: 6")
     page.mouse.wheel(0, -300)
-    until(page, "state.scene.view[1] - state.scene.view[0] < 9.9")
+    until(page, "state.scene.view[3] - state.scene.view[2] < 9.9")
     settle(page)
     page.mouse.click(*pixel(page, 3, 2))
     expect(page.locator(".pinned .entries")).to_have_text("74202034")
@@ -106,7 +110,7 @@ def test_runs_are_added_copied_hidden_and_removed(visit):
 
 
 def test_a_constant_gets_a_slider(visit):
-    page = visit("?f=x^4-x^2+y^2")
+    page = visit("?f=x^4-x^2+y^2&tab=points")
     page.fill("#box-f", "x^4-a*x^2+y^2")
     expect(page.locator("#statement")).to_contain_text("These 3 are all there are")
     page.fill("#slider-constant-a", "0.2")
@@ -127,7 +131,10 @@ def test_every_gallery_surface_opens(visit):
             page.click("summary:has-text('More standard benchmarks')")
         page.click(f".tile[data-name={name}]")
         until(page, f"state.ground.asked.f === '{name}' && state.points?.found.points.length && state.paths")
-    assert page.locator("#ground .contourlevel path").count() > 10
+        settle(page)
+        x0, x1, y0, y1 = state(page, "state.geometry.view")
+        diagonal = np.linspace((x0, y0), (x1, y1), 102)[1:-1]
+        assert len(np.unique(painted(page, "under", diagonal), axis=0)) > 1, name
 
 
 def test_the_page_outlives_its_server(visit):

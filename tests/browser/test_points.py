@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from chromium import pixel, settle, state, until
+from chromium import settle, state, until
 
 
 def click_at(page, x, y):
@@ -23,7 +23,8 @@ def test_a_textbook_exercise_gets_its_whole_answer(visit):
 def test_a_point_beyond_the_view_is_one_click_away(visit):
     page = visit(f"?f={quote('(x-50)^2+y^2')}&view=-3,3,-3,3&tab=points")
     assert "(50, 0)" in page.inner_text("#outside")
-    assert "2209 at (3, 0)" in page.inner_text("#lowest")
+    edge = state(page, "state.geometry.view[1]")
+    assert f"{(50 - edge) ** 2:.5g} at ({edge:g}, 0)" in page.inner_text("#lowest")
     click_at(page, *state(page, "state.points.pointers[0]"))
     until(page, "state.points.found.points.length === 1")
     assert state(page, "state.show.at") == [50, 0]
@@ -82,13 +83,3 @@ def test_the_leaderboard_explains_what_has_no_number(visit):
     assert "diverged" in page.inner_text("#leaderboard")
     note = page.inner_text("#leaderboard ~ .note")
     assert "A dash" in note and "without lr" in note
-
-
-def test_the_ground_outside_the_domain_is_covered(visit):
-    page = visit(f"?f={quote('sqrt(4-x^2-y^2)+sqrt(x^2+y^2-1)')}&view=-3,3,-3,3")
-    covered = """([x, y]) => {
-        const cover = document.querySelector("#ground .js-fill");
-        return cover.isPointInFill(new DOMPoint(x, y).matrixTransform(cover.getScreenCTM().inverse()));
-    }"""
-    places = [(0, 0), (1.5, 0), (0, -1.9), (2.5, 0), (-2.9, 2.9)]
-    assert [page.evaluate(covered, pixel(page, *place)) for place in places] == [True, False, False, True, True]

@@ -25,7 +25,7 @@ KINDS = {
 ON_SCREEN = """[0, 1].slice(0, state.rival ? 2 : 1).flatMap((pane) => paneLayers(pane).map((layer) => [pane, layer]))"""
 INK = """([pane, points]) => {
     const { xaxis, yaxis } = document.getElementById("ground")._fullLayout;
-    const canvases = [...document.querySelectorAll(`#${pane ? "twin" : "pane"} canvas`)];
+    const canvases = [...document.querySelectorAll(`#${pane ? "twin" : "pane"} canvas:not(.under)`)];
     return points.filter(([x, y]) => canvases.some((canvas) => canvas.getContext("2d")
         .getImageData(xaxis._offset + xaxis.l2p(x) - 14, yaxis._offset + yaxis.l2p(y) - 14, 28, 28).data.some(Boolean)
     )).length;
@@ -71,6 +71,8 @@ def check_every_form(page):
     screen = {(layer["name"], pane): layer for pane, layer in state(page, ON_SCREEN)}
     scene, step = saddlescope.from_link(page.url), state(page, "playhead()")
     assert screen
+    if page.is_visible("#ground") and len(scene.axes) == 2:
+        scene = scene.model_copy(update={"view": tuple(state(page, "state.geometry.view"))})
 
     with page.expect_response("**/api/picture") as reply:
         svg = ElementTree.fromstring(download(page, "SVG"))
@@ -112,19 +114,23 @@ def test_on_every_kind_of_scene_and_in_3d(visit, link):
     if page.is_visible("text='3D'"):
         page.click("text='3D'")
         names = json.dumps(sorted(name for name, pane in screen if pane == 0), ensure_ascii=False)
-        in_3d = "document.getElementById('space').data?.slice(1).map(({meta}) => meta.layer).sort()"
-        until(page, f"{in_3d}?.join() === {names}.join()")
+        in_3d = "(await module('plot/overlay')).solidTraces().map(({meta}) => meta.layer).sort()"
+        until(page, f"state.sight && {in_3d}.join() === {names}.join()")
 
 
 def test_the_png_has_the_maps_and_the_paths_where_they_belong(visit):
     page = visit("?f=x^4-2x^2%2By^2&view=-2,2,-2,2&start=0.5,1.8&run=gd:lr=0.02&color1=1&steps=200&map=basins")
     png = base64.b64encode(download(page, "PNG")).decode()
     svg = ElementTree.fromstring(download(page, "SVG"))
-    side = float(svg.find(".//*[@class='plotclip']/*").get("width"))
+    across, down = (float(svg.find(".//*[@class='plotclip']/*").get(side)) for side in ("width", "height"))
+    x0, x1, y0, y1 = state(page, "state.geometry.view")
+    assert across / down == pytest.approx((x1 - x0) / (y1 - y0), rel=0.01)
     left, top = map(float, re.findall(r"[\d.]+", svg.find(".//*[@class='subplot xy']//*[@clip-path]").get("transform")))
     path = saddlescope.paths(saddlescope.from_link(page.url))[0]
     points = [(-1, -0.5), (1, -0.5), *zip(path.x[2:8], path.y[2:8], strict=True)]
-    pixels = [(2.5 * (left + side * (x + 2) / 4), 2.5 * (top + side * (2 - y) / 4)) for x, y in points]
+    pixels = [
+        (2.5 * (left + across * (x - x0) / (x1 - x0)), 2.5 * (top + down * (y1 - y) / (y1 - y0))) for x, y in points
+    ]
     width, (west, east, *trail) = page.evaluate(PIXELS, [png, pixels])
     assert width == 2800 and trail == [[0xC4, 0x4E, 0x00]] * 6
     assert sorted([west[0] > west[2] + 40, east[0] > east[2] + 40]) == [False, True]  # one basin is blue, one orange
@@ -140,4 +146,4 @@ def test_the_turned_camera_is_in_the_link_and_in_the_exports(visit):
         download(page, "PNG")
     for figure in (reply.value.json(), html_figure(download(page, "HTML")), saddlescope.figure(scene).to_dict()):
         assert figure["layout"]["scene"]["camera"]["eye"] == pytest.approx(on_screen, abs=1e-3)
-    assert on_screen["x"] != pytest.approx(-0.85, abs=0.05)
+    assert on_screen["x"] != pytest.approx(-0.98, abs=0.05)

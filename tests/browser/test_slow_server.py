@@ -98,6 +98,7 @@ def test_nothing_typed_is_lost_to_the_next_click(visit_slowly):
 def test_runs_keep_their_own_while_others_go(visit_slowly):
     runs = "run=gd&run=lion&run=momentum&schedule3=0.9^t&run=rule:lr=0.1&rule4=theta-=lr*g&run=adam"
     page = visit_slowly(f"?f=himmelblau&{runs}&tab=maps&map=basins&versus=4")
+    page.click("#fold-rail")
     page.click(".run .title >> nth=3")
     page.fill("#box-rule-3", "theta -= lr*(g +")
     page.dblclick("[aria-label='Remove Gradient descent']", delay=250)

@@ -77,6 +77,11 @@ def _title(scene: Scene) -> str:
     return title + "".join(f", {name} = {value:g}" for name, value in scene.constants.items())
 
 
+def _hover(scene: Scene) -> str:
+    """For a trace whose z is not the loss itself, which is then its `customdata`."""
+    return "{}: %{{x:.5g}}<br>{}: %{{y:.5g}}<br>L: %{{customdata:.6g}}<extra></extra>".format(*scene.axes)
+
+
 def _tracer(scene: Scene, ground: Figure, theme: ThemeName) -> Callable[[Layer], Figure]:
     if not is_solid(scene):
         edges = frame_of(scene).edges
@@ -87,7 +92,9 @@ def _tracer(scene: Scene, ground: Figure, theme: ThemeName) -> Callable[[Layer],
     def above_the_floor(layer: Layer) -> Figure:
         trace = solid_trace(layer, grid, scene.view, THEMES[theme])
         heights = np.array(trace["z"]) - floor
-        return trace | {"z": (heights if isinstance(layer, Image) else lifted(heights, axis)).tolist()}
+        if isinstance(layer, Image):
+            return trace | {"z": heights.tolist()}
+        return trace | {"z": lifted(heights, axis).tolist(), "customdata": trace["z"], "hovertemplate": _hover(scene)}
 
     return above_the_floor
 
@@ -154,9 +161,8 @@ def figure(scene: Scene, *, theme: ThemeName = "light", animate: bool = False) -
     drawn = picture(scene, theme=theme, animate=animate)
     if drawn["data"][0]["type"] == "contour":
         grid, levels = ground_grid(scene, FINEST)
-        hover = "{}: %{{x:.5g}}<br>{}: %{{y:.5g}}<br>L: %{{customdata:.6g}}<extra></extra>".format(*scene.axes)
         drawn["data"][0] |= {"x": grid.x, "y": grid.y, "z": levels.index(grid.loss), "customdata": grid.loss}
-        drawn["data"][0] |= {"hovertemplate": hover, "hoverinfo": None}
+        drawn["data"][0] |= {"hovertemplate": _hover(scene), "hoverinfo": None}
         # Plotly erases the contours while it eases scatter traces between frames, and never eases WebGL ones.
         for frame in drawn.get("frames", ()):
             for index, trace in zip(frame["traces"], frame["data"], strict=True):

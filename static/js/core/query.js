@@ -83,7 +83,7 @@ export function query(name, route, describe, options = {}) {
   }
 
   effect(() => {
-    const body = describe();
+    const body = !state.awaitsRoom && describe();
     const wish = body ? { body, subject: subject(), key: `${state.lang} ${keyOf(body)}` } : null;
     const sameSubject = wish !== null && wanted !== null && wish.subject === wanted.subject;
     if (wish?.key === wanted?.key && (sameSubject || !wish)) return;

@@ -11,13 +11,9 @@ export function configure(given) {
   set({ show: setup.show, lang: setup.lang });
 }
 
-/**
- * Resolves once there is a scene. The words must have been set.
- * @param {() => void} [layOut] called before any result is asked for, since the plot's room decides the ground
- */
-export async function startState(layOut) {
+/** Resolves once there is a scene. The words must have been set. */
+export async function startState() {
   await startVisits();
-  layOut?.();
   startQueries();
   dropOutdatedDrafts();
 }

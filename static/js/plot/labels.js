@@ -142,10 +142,11 @@ function place({ c, box }, wish, crowding) {
   const usual = (box.width < 420 ? 11 : 12.5) * boldness() ** 0.75;
   for (const size of wish.freedom === "none" ? [usual] : [usual, 0.8 * usual]) {
     c.font = font(size, wish.weight ?? 650);
-    const measure = (/** @type {string[]} */ lines) => [
-      Math.max(...lines.map((line) => c.measureText(line).width)),
-      size * (0.9 + LEADING * (lines.length - 1)),
-    ];
+    const measure = (/** @type {string[]} */ lines) => {
+      const inks = lines.map((line) => c.measureText(line));
+      const reach = Math.max(...inks.flatMap((one) => [one.actualBoundingBoxAscent, one.actualBoundingBoxDescent]));
+      return [Math.max(...inks.map(({ width }) => width)), 2 * reach + size * LEADING * (lines.length - 1)];
+    };
     const best = bestPlace(wish, crowding, measure);
     if (!best) continue;
     crowding.take(best.rectangle.map((edge, i) => edge + CLEARANCE[i]));
@@ -171,14 +172,15 @@ export function drawLabels(pen, layers, playhead, { taken = [], first = [], last
   const inBox = (/** @type {Wish} */ { at: [x, y] }) =>
     x >= box.left - 1 && x <= box.left + box.width + 1 && y >= box.top - 1 && y <= box.top + box.height + 1;
   const crowding = new Crowding(box);
+  Object.assign(c, { textAlign: "left", textBaseline: "middle" });
   for (const rectangle of taken) crowding.take(rectangle);
   const wishes = [...first, ...survey(pen, layers, playhead, crowding), ...last];
   const placed = wishes.filter(inBox).flatMap((wish) => place(pen, wish, crowding));
   for (const { wish, rectangle, distance } of placed)
     if (distance >= LEADER) drawLeader(pen, wish, rectangle, distance);
   for (const { wish, lines, rectangle, size, type } of placed) {
-    Object.assign(c, { font: type, textAlign: "left", textBaseline: "middle" });
-    for (const [i, line] of lines.entries())
-      label(c, line, rectangle[0], rectangle[1] + size * (0.5 + LEADING * i), ink(wish.color));
+    c.font = type;
+    const first = (rectangle[1] + rectangle[3] - size * LEADING * (lines.length - 1)) / 2;
+    for (const [i, line] of lines.entries()) label(c, line, rectangle[0], first + size * LEADING * i, ink(wish.color));
   }
 }

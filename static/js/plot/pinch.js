@@ -17,6 +17,7 @@ export function listenToPinch(pane) {
 
   /** @param {TouchEvent} event */
   function follow(event) {
+    event.stopPropagation(); // or Plotly would take the fingers for a pan too
     if (event.touches.length !== 2) return;
     if (event.cancelable) event.preventDefault();
     const now = grip(event.touches);
@@ -40,7 +41,7 @@ export function listenToPinch(pane) {
     setView(geometry.view.map((edge, i) => from[Math.floor(i / 2)] + (edge - to[Math.floor(i / 2)]) * factor));
   }
 
-  pane.addEventListener("touchstart", follow, { passive: false });
+  pane.addEventListener("touchstart", follow, { passive: false, capture: true });
   pane.addEventListener("touchmove", follow, { passive: false });
   pane.addEventListener("touchend", finish);
   pane.addEventListener("touchcancel", finish);

@@ -2,7 +2,7 @@
 
 import { settled } from "../core/editing.js";
 import { currentStep } from "../core/playback.js";
-import { ask } from "../core/server.js";
+import { ask, pause } from "../core/server.js";
 import { state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { aspectOf } from "../core/view.js";
@@ -28,6 +28,7 @@ function sizeOf({ meta, xaxis, yaxis, xaxis2 }) {
 
 /** Plotly's relief, title and legend, under the page's own layers. @param {Record<string, any>} figure */
 async function solidPng({ data, layout: given }) {
+  while (state.progress.paths || state.progress.points) await pause(50);
   const [width, height] = [WIDTH, HIGHEST];
   const margin = { l: 0, r: 0, t: 0, b: 0, autoexpand: false };
   const legend = { ...given.legend, x: 0.99, xanchor: "right", y: 0.98, bgcolor: "rgba(0,0,0,0)" };

@@ -1,0 +1,167 @@
+"""What the canvases hold, read from their pixels and from the calls that write on them."""
+
+import re
+from itertools import combinations
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from chromium import painted, pixel, settle, state, until
+from saddlescope.lessons import LESSONS
+from saddlescope.plots.style import THEMES
+
+LAPTOP = {"viewport": {"width": 1366, "height": 650}}
+PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+SIXTEEN = "?f=himmelblau&start=0,0&steps=12" + "".join(f"&run=momentum:lr=0.00{i + 1:02}5" for i in range(16))
+# Each text of a redrawing, with the box of its ink and the number of the marks' pixels in that box.
+WRITTEN = """async () => {
+    const { state, set } = await import(document.querySelector("[href$='core/store.js']").href);
+    const pane = document.getElementById(state.sight ? "solid" : "pane"), texts = [];
+    const [pen, marks] = [".labels", ".marks"].map((name) => pane.querySelector(name).getContext("2d"));
+    pen.fillText = (text, x, y) => {
+        const ink = pen.measureText(text);
+        texts.push({ text, box: [x - ink.actualBoundingBoxLeft, y - ink.actualBoundingBoxAscent,
+            x + ink.actualBoundingBoxRight, y + ink.actualBoundingBoxDescent] });
+    };
+    set({ show: { ...state.show } });
+    await new Promise(requestAnimationFrame);
+    delete pen.fillText;
+    return [...new Map(texts.map((one) => [JSON.stringify(one), one])).values()].map(({ text, box }) => {
+        const [left, top, right, bottom] = box;
+        const { data } = marks.getImageData(left, top, right - left, bottom - top);
+        const isMark = (i) => data[i + 3] === 255 && Math.min(...data.slice(i, i + 3)) < 200;
+        return { text, box, covered: data.filter((_, i) => i % 4 === 0 && isMark(i)).length };
+    });
+}"""
+
+
+def rgb(color):
+    return list(bytes.fromhex(color[1:7]))
+
+
+def overlap(a, b):
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def clear_labels(page):
+    """Their texts, once it is checked that none covers another or is cut off."""
+    labels = page.evaluate(WRITTEN)
+    solid = page.locator("#solid").bounding_box()
+    room = {"left": 0, "top": 0} | solid if solid else state(page, "state.geometry")
+    for label in labels:
+        left, top, right, bottom = label["box"]
+        assert room["left"] - 2 <= left < right <= room["left"] + room["width"] + 2, label
+        assert room["top"] - 2 <= top < bottom <= room["top"] + room["height"] + 2, label
+    assert not [(a, b) for a, b in combinations(labels, 2) if overlap(a["box"], b["box"])]
+    return labels
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_a_pixel_of_the_ground_has_the_colour_of_its_loss(visit, theme):
+    page = visit(f"?f={quote('x^3-3x+y^2+xy/2')}&view=-3,2,-1,3&run=none", color_scheme=theme)
+    x0, x1, y0, y1 = state(page, "state.geometry.view")
+    x, y = np.random.default_rng(0).uniform((x0, y0), (x1, y1), (600, 2)).T
+    levels = np.array(state(page, "state.ground.levels"))
+    index = np.interp(x**3 - 3 * x + y**2 + x * y / 2, levels, 1 + np.arange(len(levels)))
+    between_lines = abs(index % 1 - 0.5) < 0.2
+    wanted = np.array([rgb(band) for band in THEMES[theme].bands()])[index[between_lines].astype(int)]
+    right = (painted(page, "under", np.c_[x, y][between_lines])[:, :3] == wanted).all(axis=1)
+    assert len(right) > 150 and right.mean() > 0.97  # on a steep slope a line is wider than the gap
+
+
+def test_the_ground_outside_the_domain_stays_clear(visit):
+    page = visit(f"?f={quote('sqrt(4-x^2-y^2)+sqrt(x^2+y^2-1)')}&view=-3,3,-3,3")
+    places = [(0, 0), (1.5, 0), (0, -1.9), (2.5, 0), (-2.9, 2.9)]
+    assert painted(page, "under", places)[:, 3].tolist() == [0, 255, 255, 0, 0]
+
+
+@pytest.mark.parametrize("link", ["?f=rosenbrock", "?f=himmelblau", "?f=hills", "?set=houses"])
+def test_the_colour_bar_has_round_ticks(visit, link):
+    ticks = visit(link, **LAPTOP).locator("#ground .colorbar .ytick, #ground .colorbar [class$=tick] text")
+    digits = [re.sub(r"e.*|\D", "", text).strip("0") for text in ticks.all_text_contents()]
+    assert len(digits) >= 4 and max(map(len, digits)) <= 2
+
+
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+@pytest.mark.parametrize("link", ["?f=saddle", "?f=monkey_saddle", "?f=rastrigin&lang=zh", "?f=himmelblau&present=1"])
+def test_labels_cover_no_label_and_no_mark(visit, link, screen):
+    page = visit(link, **screen)
+    for key in ("End", "Home", "ArrowRight", "Shift+ArrowRight"):
+        page.keyboard.press(key)
+        settle(page)
+        labels = clear_labels(page)
+        assert labels and not [label for label in labels if label["covered"]]
+
+
+@pytest.mark.parametrize("link", ["?f=saddle", "?f=bowl&steps=2000", "?plot=3d", SIXTEEN])
+def test_every_run_is_named_in_a_crowd(visit, link):
+    page = visit(link, **LAPTOP)
+    texts = {label["text"] for label in clear_labels(page)}
+    assert set(state(page, "trails().map(({legend}) => legend)")) <= texts
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_labels_in_lessons(visit, lesson):
+    page = visit(f"?lesson={lesson}", **LAPTOP)
+    for number in range(1, len(LESSONS[lesson]) + 1):
+        until(page, f"state.lesson?.asked.page === {number}")
+        page.mouse.move(0, 0)
+        settle(page)
+        assert page.is_hidden("#plot") or clear_labels(page)
+        page.click("text='Next'", force=True)
+
+
+def test_sixteen_runs_have_sixteen_looks(visit):
+    looks = state(visit(SIXTEEN), "trails().map(({color, dash}) => [color, dash])")
+    for theme in THEMES.values():
+        for (a, dash), (b, other_dash) in combinations(looks, 2):
+            distance = np.linalg.norm(np.subtract(rgb(theme.colors[a]), rgb(theme.colors[b])))
+            assert distance > 40 or dash != other_dash, (a, b)
+
+
+def test_a_run_that_leaves_is_pointed_to_where_it_left(visit):
+    page = visit(f"?f={quote('y^2-x')}&view=-3,3,-3,3&start=0,0&run=gd:lr=1&color1=1&steps=100")
+    edge = state(page, "state.geometry.view[1]")
+    beside_the_line = painted(page, "paths", [(edge - 0.17, 0.035), (edge - 0.17, -0.035), (edge - 0.6, 0.035)])
+    assert [color.tolist() == [*rgb(THEMES["light"].colors["run1"]), 255] for color in beside_the_line] == [1, 1, 0]
+
+
+def test_the_first_picture_and_a_drag_need_no_plotly(browser, address):
+    page = browser.new_context(reduced_motion="reduce").new_page()
+    held = []
+    page.route("**/plotly.min.js", lambda route: held.append(route))
+    page.goto(f"{address}?f=bowl&run=gd")
+    until(page, "state.paths && state.points")
+    has_ink = "(canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
+    assert all(page.eval_on_selector(f"#pane .{name}", has_ink) for name in ("under", "paths", "marks", "labels"))
+    page.click("#pane", position={"x": 200, "y": 100})
+    settled_start = until(page, "paths()[0].x[0] === state.scene.start[0] && state.canUndo && state.scene.start")
+    (request,) = held
+    request.abort()
+    page.unroute("**/plotly.min.js")
+    expect(page.locator("#ground .xtick text").first).to_be_visible()
+    pane = page.locator("#pane").bounding_box()
+    assert pixel(page, *settled_start) == pytest.approx((pane["x"] + 200, pane["y"] + 100), abs=1.5)
+    page.context.close()
+
+
+@pytest.mark.parametrize("shown", ["plot=3d", "plot=3d_log&camera=1.2,0.4,1.9"])
+def test_marks_in_3d_stand_where_plotly_would_draw_them(visit, shown):
+    page = visit(f"?f=himmelblau&run=none&{shown}")
+    gaps = state(
+        page,
+        """state.points.found.points.map(({x, y, loss}) => {
+            const space = document.getElementById("space"), scene = space._fullLayout.scene._scene;
+            const { model, view, projection } = scene.glplot.cameraParams;
+            const place = [x, y, loss - space.layout.meta.floor]
+                .map((value, i) => scene.fullSceneLayout[`${"xyz"[i]}axis`].d2l(value) * scene.dataScale[i]);
+            const seen = [model, view, projection]
+                .reduce((point, matrix) => new DOMMatrix([...matrix]).transformPoint(point), new DOMPoint(...place));
+            const [across, down] = state.sight.pixelAt(state.sight.sharesOf(x, y, loss));
+            return Math.hypot(across - (1 + seen.x / seen.w) * space.clientWidth / 2,
+                down - (1 - seen.y / seen.w) * space.clientHeight / 2);
+        })""",
+    )
+    assert len(gaps) == 9 and max(gaps) < 1

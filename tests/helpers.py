@@ -9,6 +9,7 @@ from pathlib import Path
 import sympy
 
 import saddlescope
+from saddlescope.optimize.optimizers import OPTIMIZERS
 
 ROOT = Path(__file__).parents[1]
 X, Y = sympy.symbols("x y", real=True)
@@ -17,6 +18,10 @@ COMMAND = Path(sys.executable).with_name("saddlescope")
 
 def reference(name):
     return json.loads((ROOT / "tests" / "reference" / name).read_text("utf-8"))
+
+
+SEARCHING = ["gd_exact", "gd_armijo", "cg", "bfgs", "trust_region", "nelder_mead"]
+STEPPING = [name for name in OPTIMIZERS if name not in SEARCHING]
 
 
 def path_of(f, start, optimizer="gd", steps=100, run=None, **params):

@@ -9,13 +9,17 @@ import numpy as np
 import pytest
 
 import saddlescope
-from helpers import COMMAND
+from helpers import COMMAND, SEARCHING, STEPPING
 from saddlescope import Scene
-from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.surfaces.levels import COUNT, choose_levels
 
 HOSTILE = '=1+1"</script><b>%{x}$\n'
-ALL = [{"optimizer": name, "params": {"lr": 0.01}} for name in OPTIMIZERS]
+ALL = [{"optimizer": name, "params": {"lr": 0.01}} for name in STEPPING]
+WITH_MATRICES = [
+    "start G = 0.1\nG = G + outer(g, g)\ntheta -= solve(sqrt(G), g)/3",
+    "A = 2 + outer(g, unit(1))/9 - hessian(theta + 1)/9\ntheta -= (A^-1*g + A*A*g - diag(A)/9)/40",
+    "H = hessian(theta)\ntheta -= solve(where(H < 1, 1, H), g)/9 + times(max(2, H)/3, g)/eigmax(|H| + 9)",
+]
 TRIMMINGS = {"noise": 0.3, "clip": 2, "schedule": "0.5^floor(4t/steps)", "label": HOSTILE}
 
 
@@ -58,6 +62,15 @@ def test_csv_holds_every_step_and_no_formula():
                 {"recorded": {"x": [1, 2, 3], "y": [0, 0.5, 0.25]}},
             ],
         },
+        {"f": "two_weights", "runs": [{"optimizer": "saddle_free_newton"}]},
+        {"f": "rosenbrock", "start": [-1.2, 1], "runs": [{"optimizer": name} for name in SEARCHING if name != "cg"]},
+        {"f": "saddle", "start": [1, 0], "runs": [{"optimizer": "trust_region"}, {"optimizer": "cg"}]},
+        {
+            "f": "w^4 + w^2",
+            "start": [2],
+            "runs": [{"optimizer": "gd_armijo", "params": {"lr": 0.1}}, {"optimizer": "nelder_mead"}],
+        },
+        {"f": "hills", "runs": [{"rule": rule} for rule in WITH_MATRICES]},
         {"f": "bowl", "runs": [{"rule": "in = in + (g > 0)\nloss = in*unit(1) + 1\ntheta -= 0.01*loss*g/norm(g)"}]},
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import saddlescope
-from helpers import path_of, random_formula
+from helpers import STEPPING, path_of, random_formula
 from saddlescope import Scene
 from saddlescope.api.describe import describe
 from saddlescope.api.steps import step
@@ -70,12 +70,13 @@ def test_a_verdict_holds_when_the_run_goes_on_100_times_longer(optimizer):
         generator = random.Random(f"{optimizer} {seed}")
         f = random_formula(random.Random(seed), 2)[0] + " + 0.1(x^2+y^2)"
         start, lr = [generator.uniform(-2, 2) for _ in "xy"], 10 ** generator.uniform(-2, 0.5)
-        short, long = (path_of(f, start, optimizer, steps, lr=lr) for steps in (200, 20_000))
+        params = {"lr": lr} if optimizer in STEPPING else {}
+        short, long = (path_of(f, start, optimizer, steps, **params) for steps in (200, 20_000))
         span = np.hypot(np.ptp(short.x), np.ptp(short.y))
         gaps = np.hypot(long.x - short.x[-1], long.y - short.y[-1])
         bursts = "eps" in OPTIMIZERS[optimizer].rule and long.verdict == "oscillating"  # as its divisor decays
         if short.verdict in ("minimum", "saddle", "maximum", "resting") and not bursts:
-            assert np.median(gaps[200:]) < 0.1 * span, (f, start, lr)
+            assert np.median(gaps[len(short.x) - 1 :]) < 0.1 * span, (f, start, lr)
         if short.verdict == "diverged":
             assert gaps[-1] > 100 * span or len(long.x) < 20_001, (f, start, lr)
         if short.verdict == "oscillating":

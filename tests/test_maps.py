@@ -2,13 +2,17 @@ import numpy as np
 import pytest
 
 import saddlescope
+from helpers import SEARCHING, STEPPING
 from saddlescope import Scene
-from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.swarm import Watch, run_swarm
+from saddlescope.optimize.trajectory import Status
 
 DATA = {"data": {"set": "classes", "rows": 37}}
 TOGETHER = [
-    *(({"f": "rastrigin"}, {"optimizer": name, "params": {"lr": 0.02}}) for name in OPTIMIZERS),
+    *(({"f": "rastrigin"}, {"optimizer": name, "params": {"lr": 0.02}}) for name in STEPPING),
+    *((surface, {"optimizer": name}) for name in SEARCHING for surface in ({"f": "rastrigin"}, DATA)),
+    ({"f": "x*log(x) + |y|"}, {"optimizer": "bfgs"}),
+    (DATA, {"optimizer": "gd_armijo", "batch": 9, "noise": 0.01, "schedule": "0.99^t"}),
     ({"f": "ackley"}, {"optimizer": "adam", "params": {"lr": 0.5}, "noise": 1, "clip": 2, "schedule": "0.99^t"}),
     ({"f": "x*log(x) + tan(y/9)^2 + x^2.5"}, {"optimizer": "momentum", "params": {"lr": 0.1}}),
     ({"f": "goldstein_price"}, {"optimizer": "gd", "params": {"lr": 1e-5}}),
@@ -24,9 +28,9 @@ def test_a_map_cell_ends_where_its_path_does_to_the_bit(surface, run):
     starts = np.random.default_rng(0).uniform(-2, 2, (2, 37))
     ends = run_swarm(scene.rule_runner(0), starts, {}, Watch((0.1, 0.1), period=7))
     for start, end, failed in zip(starts.T, ends.points.T, ends.failed, strict=True):
-        path = saddlescope.paths(scene.model_copy(update={"start": start}))[0]
-        assert failed == (len(path.x) < 201 or not np.isfinite(path.loss[-1]))
-        assert failed or (path.x[-1], path.y[-1]) == tuple(end)
+        path = scene.model_copy(update={"start": start}).rule_runner(0).run()
+        assert failed == (path.status in (Status.DIVERGED, Status.UNDEFINED))
+        assert failed or tuple(path.points[:, -1]) == tuple(end)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +43,7 @@ def test_a_map_cell_ends_where_its_path_does_to_the_bit(surface, run):
         ("bowl", "gd", 1.001),
         ("x^2-0.01y^2", "gd", 0.05),
         ("himmelblau", "newton", 1),
+        ("rastrigin", "gd_armijo", 1),
     ],
 )
 def test_basins_agree_with_verdicts(f, optimizer, lr):

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import rosen, rosen_der, rosen_hess
 
 import saddlescope
-from helpers import path_of, reference
+from helpers import STEPPING, path_of, reference
 from saddlescope import InputError, Scene
 from saddlescope.api.steps import step, trace
 from saddlescope.native import kernel
@@ -89,9 +89,7 @@ def walked(direction, rate, start=START, steps=40):
     return path
 
 
-@pytest.mark.parametrize(
-    "name", sorted(OPTIMIZERS.keys() - {case["optimizer"] for case in reference("torch_paths.json")})
-)
+@pytest.mark.parametrize("name", sorted(set(STEPPING) - {case["optimizer"] for case in reference("torch_paths.json")}))
 def test_the_other_optimizers_follow_their_papers(name):
     lr, start = (0.3, (0.2, 1.5)) if "newton" in name else (0.0005, START)
     path = path_of("rosenbrock", start, name, 40, lr=lr)
@@ -175,7 +173,7 @@ def test_a_slider_never_recompiles(monkeypatch):
 
 
 def test_a_step_is_unrolled_into_past_gradients():
-    for name in OPTIMIZERS:
+    for name in STEPPING:
         scene = Scene(f="rosenbrock", start=START, steps=50, runs=[{"optimizer": name, "params": {"lr": 0.0005}}])
         path, explained = points(saddlescope.paths(scene)[0]), step(scene, step=30)
         np.testing.assert_array_equal([explained.theta, explained.move], [path[29], path[30] - path[29]])

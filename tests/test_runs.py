@@ -5,6 +5,7 @@ import pytest
 from scipy.optimize import rosen, rosen_der, rosen_hess_prod
 
 import saddlescope
+from helpers import STEPPING
 from saddlescope import Scene
 from saddlescope.analysis.motion import length
 from saddlescope.analysis.verdicts import judge
@@ -114,7 +115,7 @@ def test_a_rule_gets_its_stability_limit_however_it_is_written(rule, params, lim
     assert saddlescope.paths(typed(rule, 300, **params))[0].judgement.lr_limit == pytest.approx(limit)
 
 
-@pytest.mark.parametrize("name", OPTIMIZERS)
+@pytest.mark.parametrize("name", STEPPING)
 def test_each_optimizer_is_recognised_under_other_names_and_no_other_is(name):
     respelled = OPTIMIZERS[name].rule.replace("lr", "alpha").replace("beta", "rho_").replace("_hat", "_corrected")
     known = recognise(respelled + "  # again")

@@ -7,6 +7,10 @@ from saddlescope.work import Heavy, allowance
 
 TEXT_LENGTH = 4_000
 NESTING = 100
+BLOCK_DEPTH = 10
+FUNCTIONS = 8
+PASSES = 10_000
+"""Of a rule's loop in one step, times those of the loops around it."""
 GRAPH_NODES = 30_000
 RUNS = 16
 STEPS = 1_000_000

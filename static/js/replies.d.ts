@@ -162,6 +162,8 @@ declare namespace Api {
     params: Record<string, number>;
     loss: number | null;
     steps: number | null;
+    evaluations: number | null;
+    losses: number | null;
     gradients: number | null;
     hessians: number | null;
     working_rates: Array<number> | null;
@@ -193,6 +195,12 @@ declare namespace Api {
   interface Fit {
     curves: Array<Array<number | null>>;
   }
+  interface Geometry {
+    shapes: Array<Shape>;
+    said: Array<string>;
+    search: Search | null;
+    hessian: Array<Array<number | null>> | null;
+  }
   interface Grid {
     x: Array<number>;
     y: Array<number> | null;
@@ -217,6 +225,7 @@ declare namespace Api {
     scale: "linear" | "log" | "near_one";
     range: Array<number> | null;
     average: boolean;
+    between: Array<number> | null;
     tuned: boolean;
   }
   interface Image {
@@ -426,6 +435,7 @@ declare namespace Api {
     optimizer: string | null;
     warning: string | null;
     lines: Array<string>;
+    functions: Array<string>;
     variables: Array<string>;
     hyperparameters: Array<Hyperparameter>;
     updates_per_epoch: number;
@@ -456,6 +466,20 @@ declare namespace Api {
     shuffle: boolean;
     lang: "en" | "zh" | null;
     show: Display;
+  }
+  interface Search {
+    a: Array<number | null>;
+    loss: Array<number | null>;
+    trials: Array<number | null>;
+    trial_losses: Array<number | null>;
+    taken: number | null;
+    slope: number | null;
+    armijo: Array<number | null> | null;
+    flat_enough: Array<number | null> | null;
+  }
+  interface Shape {
+    kind: string;
+    values: Array<Array<number | null>>;
   }
   interface ShownBasins {
     x: Array<number>;
@@ -511,6 +535,7 @@ declare namespace Api {
   }
   interface ShownStep {
     step: Step | null;
+    extent: Array<number | null> | null;
     drawing: Drawing;
   }
   interface Step {
@@ -520,6 +545,8 @@ declare namespace Api {
     move: Array<number | null>;
     carried: Array<number | null> | null;
     lines: Array<Array<string>>;
+    by_axis: boolean;
+    geometry: Geometry | null;
     weights: Array<Array<number | null>> | null;
     terms: Array<Array<number | null>> | null;
     rest: Array<number | null> | null;

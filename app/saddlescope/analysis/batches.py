@@ -63,6 +63,15 @@ def rows_of_step(runner: RuleRunner, step: int, rows: Rows) -> Integers:
     return last.order[first : first + count]
 
 
+def surface_of_step(runner: RuleRunner, step: int) -> FormulaSurface:
+    """The loss that update number `step` saw."""
+    rows = runner.surface.rows
+    if not (rows and runner.batch):
+        return runner.surface
+    used = rows_of_step(runner, step, rows)
+    return replace(runner.surface, rows=Rows.of(rows.x[used], rows.y[used]))
+
+
 def per_row(surface: FormulaSurface, roots: list[Node], point: Point, x: Floats, y: Floats) -> Floats:
     """A row for each root and a column for each row of data."""
     names = surface.uniforms | dict(zip(surface.landscape.axes, point, strict=True)) | {INPUT.name: x, TARGET.name: y}

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from saddlescope.analysis.motion import Motion, length, lengths
 from saddlescope.arrays import Floats
 from saddlescope.critical.local import find_roots, kind_of, kinked_minimum, lower_minimum, on_a_jump
@@ -86,9 +88,13 @@ class Ending:
         span = min(self.motion.span, _FLIGHT * (length(self.start) + distance) or math.inf)
         return span if span > FINDING_ERROR * distance else max(distance, 1.0) / 100
 
+    @property
+    def stopped(self) -> bool:
+        return self.trajectory.status == Status.STOPPED
+
     @cached_property
     def lively(self) -> bool:
-        return self.motion.tail_span > SETTLED * self.motion.span
+        return not self.stopped and self.motion.tail_span > SETTLED * self.motion.span
 
     @property
     def start(self) -> Floats:
@@ -105,11 +111,11 @@ class Ending:
 
     @cached_property
     def target(self) -> Target | None:
-        tail = self.motion.tail
+        tail = self.end[:, None] if self.stopped else self.motion.tail
         smooth = _target(self.objective, tail.mean(axis=1) if self.swinging else self.end, self.scale)
         if smooth or (self.lively and not self.swinging):
             return smooth
-        centre, radius = tail.min(axis=1) / 2 + tail.max(axis=1) / 2, 2 * self.motion.tail_span
+        centre, radius = tail.min(axis=1) / 2 + tail.max(axis=1) / 2, 2 * length(np.ptp(tail, axis=1))
         kink = kinked_minimum(self.objective, centre, radius + FINDING_ERROR * self.scale)
         return None if kink is None else Target(kink, "minimum")
 

@@ -18,7 +18,7 @@ _LOOK_AHEAD_WORK = 4e9
 
 
 def cell_work(runner: RuleRunner) -> float:
-    from_one_lane = ONE_LANE if runner.recurrence.cost > LARGE else 1
+    from_one_lane = ONE_LANE if runner.recurrence.length > LARGE else 1
     return (runner.steps + 1) * runner.step_cost * from_one_lane
 
 

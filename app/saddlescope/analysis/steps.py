@@ -5,20 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from saddlescope.analysis.geometry import Geometry, geometry_of
 from saddlescope.arrays import FiniteFloats, FloatRows, Floats
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import ONE, ZERO, Node, apply, fold, named, rebuilt, where
 from saddlescope.formula.linear import Vector
-from saddlescope.formula.typeset import Value, typeset
-from saddlescope.optimize.recurrence import Matrix, Quantity, Recurrence
+from saddlescope.formula.typeset import Value, typeset, word
+from saddlescope.optimize.interpreter import Outcome
+from saddlescope.optimize.listing import loop_heading
+from saddlescope.optimize.quantities import Quantity, Spectrum, entries
+from saddlescope.optimize.recurrence import Recurrence
 from saddlescope.optimize.rule_runner import RuleRunner
-from saddlescope.optimize.rules import RULE_FUNCTIONS
+from saddlescope.optimize.statements import RULE_FUNCTIONS, While
 
 HISTORY = 400
 """How many past gradients a move is unrolled into."""
 
 _WHOLE = " as a whole"
-_GIVE_VECTORS = ("grad", "solve", "times", "diag", "unit")
+_GIVE_VECTORS = ("grad", "solve", "times", "diag", "unit", "eigvec")
 
 Form = dict[Node, Node]
 """The coefficients with which gradient and state enter a value."""
@@ -35,7 +39,11 @@ class Step:
     carried: Floats | None = None
     """The part of the move that comes from past gradients."""
     lines: list[list[str]]
-    """MathML for each line and axis."""
+    """MathML for each line that ran, outside loops and functions, and each axis."""
+    by_axis: bool
+    """False where the lines have whole vectors, and so are the same for each axis."""
+    geometry: Geometry | None = None
+    """What the rule draws."""
     weights: FloatRows | None = None
     """For each axis, the weight of this step's gradient, then the one before, and so on."""
     terms: FloatRows | None = None
@@ -46,17 +54,9 @@ class Step:
 
 def _entries(quantity: Quantity, dimension: int) -> Vector:
     """One for each axis. A matrix gives its diagonal."""
-    if isinstance(quantity, Matrix):
-        return _all_entries(quantity)[:: dimension + 1]
-    return quantity * (dimension // len(quantity))
-
-
-def _all_entries(quantity: Quantity) -> Vector:
-    """A matrix's row by row."""
-    if not isinstance(quantity, Matrix):
-        return quantity
-    axes = range(len(quantity.values))
-    return tuple(entry for i in axes for entry in quantity.times(tuple(ONE if i == j else ZERO for j in axes)))
+    return (
+        quantity * (dimension // len(quantity)) if isinstance(quantity, tuple) else entries(quantity)[:: dimension + 1]
+    )
 
 
 def _for_axis(typed: Node, axis: Node | None) -> Node:
@@ -76,7 +76,7 @@ def _for_axis(typed: Node, axis: Node | None) -> Node:
 def variables(recurrence: Recurrence) -> dict[str, Vector]:
     """Each name's value when the step is over. A matrix gives its diagonal."""
     position = recurrence.landscape.position
-    known = {"g": recurrence.given} | {a.line.name: _entries(a.result, len(position)) for a in recurrence.assignments}
+    known = {"g": recurrence.given} | {name: _entries(q, len(position)) for name, q in recurrence.variables.items()}
     move = tuple(new - old for new, old in zip(known["theta"], position, strict=True))
     known = {"theta": known["theta"]} | known | {"@move": move}
     known["@step_size"] = tuple(abs(part / g) for part, g in zip(move, recurrence.given, strict=True))
@@ -110,7 +110,7 @@ def _linear_form(root: Node, sources: set[Node]) -> Form:
 
 def _carriers(recurrence: Recurrence, axis: int) -> tuple[list[Node], list[Form]]:
     """The gradient and the state that stores it linearly; and their forms in the move and in that state."""
-    gradient, state = recurrence.given[axis], [nodes[axis] for nodes in recurrence.memory.values()]
+    gradient, state = recurrence.given[axis], [entries(stored)[axis] for stored in recurrence.memory.values()]
     sources = [gradient]
     for _ in range(3):
         known = {*sources}
@@ -132,10 +132,13 @@ def _unroll(history: dict[Node, Floats], sources: list[Node], forms: list[Form])
 
 def explain(runner: RuleRunner, step: int) -> Step:
     recurrence, axes = runner.recurrence, range(len(runner.start))
-    position, carriers = recurrence.landscape.position, [_carriers(recurrence, axis) for axis in axes]
-    quantities = [q for a in recurrence.assignments for q in (a.result, *a.reads.values())]
+    position, carriers = (
+        recurrence.landscape.position,
+        [_carriers(recurrence, axis) for axis in axes if recurrence.by_axis],
+    )
+    quantities = [q for each in recurrence.outcomes for q in (each.result, (each.reached,), *each.reads.values())]
     wanted = [ZERO, *position, *recurrence.given, *recurrence.unbound.values()]
-    wanted += [node for quantity in quantities for node in _all_entries(quantity)]
+    wanted += [node for quantity in quantities for node in entries(quantity)]
     wanted += [node for sources, forms in carriers for form in forms for node in (*sources, *form.values())]
     wanted = list(dict.fromkeys(wanted))
     first = max(0, step - HISTORY)
@@ -149,25 +152,32 @@ def explain(runner: RuleRunner, step: int) -> Step:
 
     def value(quantity: Quantity, axis: int | None) -> Value:
         """Of one axis, or with None of all. A matrix is always whole."""
-        entries = np.array([history[node][-1] for node in _all_entries(quantity)])
-        if len(entries) == 1:
-            return float(entries[0])
-        if isinstance(quantity, Matrix):  # it is rebuilt from its eigenvectors, which leaves rounding in its zeros
-            return np.where(abs(entries) <= 1e-14 * abs(entries).max(), 0.0, entries).reshape(len(axes), -1)
-        return entries if axis is None else float(entries[axis])
+        numbers = np.array([history[node][-1] for node in entries(quantity)])
+        if len(numbers) == 1:
+            return float(numbers[0])
+        if isinstance(quantity, tuple):
+            return numbers if axis is None else float(numbers[axis])
+        if isinstance(quantity, Spectrum):  # it is rebuilt from its eigenvectors, which leaves rounding in its zeros
+            numbers = np.where(abs(numbers) <= 1e-14 * abs(numbers).max(), 0.0, numbers)
+        return numbers.reshape(len(axes), -1)
 
-    def line(index: int, axis: int) -> str:
-        typed, reads, result = recurrence.assignments[index]
+    def line(outcome: Outcome, axis: int | None) -> str:
+        statement, _, reads, result = outcome
+        if isinstance(statement, While):
+            return f"{loop_heading(statement)}<math>{word(f'× {now(result)[0]:.0f}')}</math>"
         numbers = {name: value(quantity, axis) for name, quantity in reads.items()}
         numbers |= {name + _WHOLE: value(quantity, None) for name, quantity in reads.items()}
-        shown = _for_axis(typed.typed, position[axis] if len(axes) > 1 else None)
-        return typeset(shown, typed.name, numbers, value(result, axis), digits=6)
+        shown = _for_axis(statement.typed, position[axis] if axis is not None and len(axes) > 1 else None)
+        return typeset(shown, statement.name, numbers, value(result, axis), digits=6 if recurrence.by_axis else 4)
 
-    lines = [[line(index, axis) for axis in axes] for index in range(len(recurrence.assignments))]
+    ran = [outcome for outcome in recurrence.outcomes if history[outcome.reached][-1]]
+    lines = [[line(outcome, axis if recurrence.by_axis else None) for axis in axes] for outcome in ran]
     with np.errstate(all="ignore"):
-        move = now(tuple(recurrence.unbound[axis] for axis in position)) - now(position)
-        plain = Step(step=step, theta=now(position), gradient=now(recurrence.given), move=move, lines=lines)
-        if not all(set(forms[0]) - {sources[0]} for sources, forms in carriers):
+        theta, gradient = now(position), now(recurrence.given)
+        move = now(tuple(recurrence.unbound[axis] for axis in position)) - theta
+        plain = Step(step=step, theta=theta, gradient=gradient, move=move, lines=lines, by_axis=recurrence.by_axis)
+        plain = replace(plain, geometry=geometry_of(runner, step, theta, gradient, move))
+        if not carriers or not all(set(forms[0]) - {sources[0]} for sources, forms in carriers):
             return plain
         weights, carried = map(np.array, zip(*(_unroll(history, *carrier) for carrier in carriers), strict=True))
         terms = weights * [history[g][::-1] for g in recurrence.given]

@@ -1,4 +1,4 @@
-"""A fair race: every run gets the same number of trials to find its best settings."""
+"""A fair race: every run gets the same number of trials to find its best settings, and is ranked by evaluations."""
 
 import math
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from saddlescope.analysis.verdicts import judge
 from saddlescope.arrays import Finite, Floats, rounded
 from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.optimize.rule_runner import RuleRunner
-from saddlescope.optimize.rules import read_rule
+from saddlescope.optimize.trajectory import Evaluations
 
 MOMENTA = np.array([0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
 DECADES = (-3, 2.5)
@@ -31,6 +31,9 @@ class Entry:
     loss: float
     steps: int | None = None
     """To reach the goal and stay there."""
+    evaluations: int | None = None
+    """Until then: the sum of the next three."""
+    losses: int | None = None
     gradients: int | None = None
     hessians: int | None = None
     working_rates: tuple[Finite, Finite] | None = None
@@ -85,8 +88,18 @@ def _best(index: int, runner: RuleRunner, grid: _Grid, trials: Trials) -> Entry:
         return np.asarray(sliding_window_view(padded, 2 * reach + 1, axis=1).max(axis=-1).ravel())
 
     steps, loss = trials.steps, np.where(trials.diverged | trials.ran_off, np.inf, trials.loss)
-    best = int(np.lexsort((loss, worst_nearby(loss), steps, worst_nearby(steps)))[0])
-    params = dict(runner.params) | {name: float(values[best]) for name, values in grid.settings.items()}
+
+    def settings(trial: int) -> dict[str, float]:
+        return dict(runner.params) | {name: float(values[trial]) for name, values in grid.settings.items()}
+
+    def spent(trial: int) -> Evaluations:
+        return replace(runner, params=settings(trial)).spent_until(int(steps[trial]))
+
+    cost = steps.copy()
+    for trial in np.flatnonzero(steps < np.inf).tolist() if runner.recurrence.counting else ():
+        cost[trial] = spent(trial).total
+    best = int(np.lexsort((loss, worst_nearby(loss), cost, worst_nearby(cost)))[0])
+    params = settings(best)
     tuned = replace(runner, params=params)
     if judge(tuned.run(loss_points=2), runner.surface, tuned).name == "diverged":  # as its card will say
         return Entry(run=index, params=params, loss=math.inf, diverged=True)
@@ -95,12 +108,14 @@ def _best(index: int, runner: RuleRunner, grid: _Grid, trials: Trials) -> Entry:
     row, column = divmod(best, count)
     broken = np.flatnonzero(np.isinf(steps.reshape(-1, count)[row]))
     low, high = broken[broken < column].max(initial=-1) + 1, broken[broken > column].min(initial=count) - 1
-    evaluations = read_rule(runner.rule).evaluations.times(int(steps[best]))
+    evaluations = spent(best)
     return Entry(
         run=index,
         params=params,
         loss=float(loss[best]),
         steps=int(steps[best]),
+        evaluations=evaluations.total,
+        losses=evaluations.loss,
         gradients=evaluations.gradient,
         hessians=evaluations.hessian,
         working_rates=(float(grid.rates[low]), float(grid.rates[high])) if grid.settings else None,
@@ -118,5 +133,5 @@ def race(entrants: Mapping[int, Entrant], trials: int) -> Race:
         _best(index, runner, grids[index], try_settings(runner, grids[index].settings, goal))
         for index, runner in runners.items()
     ]
-    entries.sort(key=lambda entry: (not entry.robust, math.inf if entry.steps is None else entry.steps, entry.loss))
+    entries.sort(key=lambda entry: (not entry.robust, entry.steps is None, entry.evaluations, entry.steps, entry.loss))
     return Race(goal=goal, trials=trials, steps=max(runner.steps for runner in runners.values()), leaderboard=entries)

@@ -31,6 +31,8 @@ _NO_STEP = 1e-10
 """A step below this share of the span is no step."""
 _SLOPE_STAYS = 0.05
 """A run that rests with this share of its steepest slope is held by its rule, not by the ground."""
+_FLAT = 1e-6
+"""A run that stops by itself is on flat ground if its gradient is below this share of the loss, or of 1."""
 _JITTER = 1.5
 """A run jitters around a point that is within this many times the span of its last quarter."""
 _BESIDE, _HEADING = 0.2, 0.1
@@ -116,6 +118,21 @@ def _landed(ending: Ending) -> Verdict | None:
         return None
     reason = _about_target(ending, "landed", step=ending.trajectory.last_step)
     return _verdict(ending, target.kind, reason, target, _arrival(ending))
+
+
+def _stopped(ending: Ending) -> Verdict | None:
+    """By its rule: at a critical point, or where its search could make no progress."""
+    if not ending.stopped:
+        return None
+    target, step = ending.target, ending.trajectory.last_step
+    if target and target.kind != "unknown" and ending.distances[-1] <= _tolerance(ending):
+        arrival = _arrival(ending)
+        reason = _about_target(ending, "finished" if arrival > 1 else f"settled_{arrival}", steps=arrival, step=step)
+        return _verdict(ending, target.kind, reason, target, arrival)
+    flat = ending.slope <= _FLAT * max(1.0, abs(ending.trajectory.loss[-1]))
+    key = "verdict.at_jump" if ending.at_a_jump else "verdict.stopped_flat" if flat else "verdict.stalled"
+    reason = Message(key, place=_shown(ending, ending.end), step=step, slope=_rough(ending.slope))
+    return Verdict("plateau" if key == "verdict.stopped_flat" else "resting", reason)
 
 
 def _grew_to_the_end(ending: Ending) -> bool:
@@ -236,6 +253,7 @@ def _moving(ending: Ending) -> Verdict:
 _CASES: tuple[Callable[[Ending], Verdict | None], ...] = (
     _undefined,
     _landed,
+    _stopped,
     _diverged,
     _settled,
     _oscillating,

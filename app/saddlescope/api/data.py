@@ -7,7 +7,14 @@ import numpy as np
 from pydantic import Field
 
 from saddlescope import limits
-from saddlescope.analysis.batches import Comparison, compare_sizes, per_row, row_gradients, rows_of_step
+from saddlescope.analysis.batches import (
+    Comparison,
+    compare_sizes,
+    per_row,
+    row_gradients,
+    rows_of_step,
+    surface_of_step,
+)
 from saddlescope.api.fits import data_of, same_curves
 from saddlescope.api.operations import StepNumber, operation
 from saddlescope.arrays import Finite, FiniteFloats, FloatRows, Floats, Integers
@@ -130,7 +137,7 @@ def batch(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Batch:
     if not place.size:
         raise InputError("no_such_step", field="step", step=step)
     used = rows_of_step(runner, step, rows)
-    own = replace(runner.surface, rows=Rows.of(rows.x[used], rows.y[used])) if runner.batch else runner.surface
+    own = surface_of_step(runner, step)
     point, listed = tuple(place[:, 0]), used[:LISTED_ROWS]
     roots = [_model(scene).prediction, *row_gradients(own, _model(scene).row_loss)]
     values = per_row(own, roots, point, rows.x[listed], rows.y[listed])

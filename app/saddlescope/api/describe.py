@@ -12,6 +12,7 @@ from saddlescope.formula.reader import read_formula
 from saddlescope.formula.typeset import name_markup, typeset
 from saddlescope.optimize.feeds import schedule_factors
 from saddlescope.optimize.hyperparameters import Hyperparameter, on_surface
+from saddlescope.optimize.listing import listing
 from saddlescope.optimize.recognition import recognise
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule, read_schedule
@@ -32,6 +33,8 @@ class RunText:
     """The built-in one that the rule is."""
     warning: Message | None = None
     lines: list[str] = field(default_factory=list)
+    functions: list[str] = field(default_factory=list)
+    """The lines of those that the rule defines or calls."""
     variables: list[str] = field(default_factory=list)
     hyperparameters: tuple[Hyperparameter, ...] = ()
     updates_per_epoch: int = 1
@@ -56,12 +59,14 @@ class Description:
 
 def _with_rule(text: RunText, runner: RuleRunner, rates: tuple[float, ...]) -> RunText:
     known, schedule, last = recognise(runner.rule), runner.schedule, max(1, runner.steps)
+    rule = read_rule(runner.rule)
     return replace(
         text,
         rule=runner.rule,
         optimizer=known.optimizer.name if known else None,
         warning=Message("page.stays_zero", name=name[:40]) if (name := runner.idle_state) else None,
-        lines=[typeset(line.typed, line.name) for line in read_rule(runner.rule).lines],
+        lines=listing(rule.body),
+        functions=listing(tuple(rule.functions.values())),
         variables=list(variables(runner.recurrence)),
         hyperparameters=on_surface(runner.rule, rates),
         updates_per_epoch=runner.updates_per_epoch,

@@ -16,6 +16,9 @@ from saddlescope.formula.parser import unknown
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import RunIndex, ShortText
 
+_REPLAYS = 20
+"""A step is made again for each of its drawings, but seldom with its loops at their caps."""
+
 
 @dataclass(frozen=True)
 class Trace:
@@ -30,7 +33,8 @@ def step(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Step:
     runner = scene.rule_runner(run)
     if step > scene.steps:
         raise InputError("no_such_step", field="step", step=step)
-    limits.check_work(3 * runner.work * step / scene.steps)
+    replays = _REPLAYS if runner.recurrence.rule.drawings else 0
+    limits.check_work(runner.work * (3 * step + replays) / scene.steps)
     with blame(f"runs.{run}"):
         return explain(runner, step)
 

@@ -17,6 +17,7 @@ Value = float | Floats
 
 TEST, SUM, SIGNED, PRODUCT, FRACTION, POWER, ATOM = range(7)
 _SIGNS = {"add": "+", "sub": "−", "lt": "&lt;", "le": "≤", "eq": "="}
+_LOGIC = {"either": "or", "both": "and"}
 _LETTERS = GREEK | {"eps": "ε"}
 _SHAPES = {
     "norm": "<mrow><mo>‖</mo>{}<mo>‖</mo></mrow>",
@@ -75,6 +76,11 @@ def name_markup(name: str) -> str:
     return f"<msub>{letter}<mtext>{index}</mtext></msub>" if index else letter
 
 
+def word(text: str, *, between: bool = False) -> str:
+    """A keyword of a rule."""
+    return f'<mtext class="word">{"&nbsp;" * between}{escape(text)}&nbsp;</mtext>'
+
+
 def _product(a: Piece, b: Piece) -> Piece:
     dot = (b.numeric and b.level >= PRODUCT) or (a.numeric and "<mtable>" in b.markup)
     gap = "<mo>·</mo>" if dot else '<mspace width="0.14em"/>'
@@ -89,6 +95,10 @@ def _operation(op: str, args: list[Piece]) -> Piece:
         level = SUM if op in ("add", "sub") else TEST
         right = _at_least(args[1], PRODUCT if level == SUM else SUM)
         return Piece(f"{_at_least(args[0], SUM)}<mo>{_SIGNS[op]}</mo>{right}", level, args[0].numeric)
+    if op in _LOGIC:
+        return Piece(f"{args[0].markup}{word(_LOGIC[op], between=True)}{args[1].markup}", TEST)
+    if op == "not":
+        return Piece(word("not") + args[0].markup, TEST)
     if op == "neg":
         return Piece(f'<mo form="prefix">−</mo>{_at_least(args[0], PRODUCT)}', SIGNED)
     if op == "mul":
@@ -101,7 +111,7 @@ def _operation(op: str, args: list[Piece]) -> Piece:
     shape = _SHAPES.get(op) or (OPERATORS[op].typeset if op in OPERATORS else None)
     if shape:
         return Piece(shape.format(*rows), ATOM)
-    return Piece(f"<mi>{_TITLES.get(op, op)}</mi>{_bracketed('<mo>,</mo>'.join(rows))}", ATOM)
+    return Piece(f"<mi>{_TITLES.get(op, op.removesuffix('()'))}</mi>{_bracketed('<mo>,</mo>'.join(rows))}", ATOM)
 
 
 def typeset(

@@ -118,8 +118,7 @@ class Emitter:
         self.lines.append(f"br label %{top}")
         self.begin(top)
         phis, known = len(self.lines), dict(self.values)
-        fresh = [value._replace(parts=tuple(f"%v{next(self._ids)}" for _ in value.parts)) for value in carried]
-        loop = Loop(f"%v{next(self._ids)}", fresh)
+        loop = Loop(f"%v{next(self._ids)}", self._fresh(carried))
         yield loop
         loop.following = [
             self.alike(self.as_number(new), old)[0] for new, old in zip(loop.following, carried, strict=True)
@@ -128,15 +127,51 @@ class Emitter:
         done = self.line(f"icmp sge i64 {loop.passed}, {end}")
         done = self.line(f"or i1 {done}, {loop.stop}") if loop.stop else done
         self.lines.append(f"br i1 {done}, label %{after}, label %{top}")
-        merges = [("i64", loop.index, first, loop.passed)]
-        for now, initial, following in zip(fresh, carried, loop.following, strict=True):
-            merges += [(now.type, *row) for row in zip(now.parts, initial.parts, following.parts, strict=True)]
-        self.lines[phis:phis] = [
-            f"{name} = phi {kind} [{initial}, %{before}], [{following}, %{self._block}]"
-            for kind, name, initial, following in merges
-        ]
+        index = f"{loop.index} = phi i64 [{first}, %{before}], [{loop.passed}, %{self._block}]"
+        self.lines[phis:phis] = [index, *self._merges(loop, carried, before)]
         self.begin(after)
         self.values = known
+
+    @contextmanager
+    def tested_loop(self, carried: Sequence[Value]) -> Iterator[tuple[Loop, Callable[[Value], None]]]:
+        """It ends only where the body calls `leave_unless`. What is computed before that call is known after it."""
+        before, top, body, after = self._block, self.label(), self.label(), self.label()
+        self.lines.append(f"br label %{top}")
+        self.begin(top)
+        phis, known, loop = len(self.lines), dict[Node, Value](), Loop("", self._fresh(carried))
+
+        def leave_unless(going: Value) -> None:
+            self.lines.append(f"br i1 {self.in_any_lane(going)}, label %{body}, label %{after}")
+            known.update(self.values)
+            self.begin(body)
+
+        yield loop, leave_unless
+        self.lines.append(f"br label %{top}")
+        self.lines[phis:phis] = self._merges(loop, carried, before)
+        self.begin(after)
+        self.values = known
+
+    def _fresh(self, carried: Sequence[Value]) -> list[Value]:
+        return [value._replace(parts=tuple(f"%v{next(self._ids)}" for _ in value.parts)) for value in carried]
+
+    def _merges(self, loop: Loop, carried: Sequence[Value], before: str) -> list[str]:
+        return [
+            f"{name} = phi {now.type} [{first}, %{before}], [{later}, %{self._block}]"
+            for now, initial, following in zip(loop.carried, carried, loop.following, strict=True)
+            for name, first, later in zip(now.parts, initial.parts, following.parts, strict=True)
+        ]
+
+    def in_any_lane(self, condition: Value) -> str:
+        flag = str(condition)
+        for part in condition.parts[1:]:
+            flag = self.line(f"or {condition.type} {flag}, {part}")
+        if condition.wide:
+            flag = self.line(f"icmp ne i{WIDTH} {self.line(f'bitcast {condition.type} {flag} to i{WIDTH}')}, 0")
+        return flag
+
+    def in_every_lane(self, value: Value) -> str:
+        zero = self.each("fcmp oeq T {}, {}", self.as_number(value), literal(0), element="i1")
+        return self.line(f"xor i1 {self.in_any_lane(zero)}, true") if value.wide else str(self.as_condition(value))
 
     def compute(self, roots: Sequence[Node]) -> list[Value]:
         for node in walk(roots, self.values.__contains__):
@@ -148,6 +183,8 @@ class Emitter:
 
     def _instruction(self, node: Node, args: list[Value]) -> Value:
         op = node.op
+        if op == "after":
+            return args[1]
         if op in ("or", "and"):
             return self.each(f"{op} T {{}}, {{}}", *map(self.as_condition, args), element="i1")
         if op == "where":
@@ -241,11 +278,7 @@ class Emitter:
 
     def _rarely(self, function: str, condition: Value, x: Value, usual: Value) -> Value:
         """libm's value in the lanes where the condition holds, behind a branch that is seldom taken."""
-        flag = str(condition)
-        for part in condition.parts[1:]:
-            flag = self.line(f"or {condition.type} {flag}, {part}")
-        if condition.wide:
-            flag = self.line(f"icmp ne i{WIDTH} {self.line(f'bitcast {condition.type} {flag} to i{WIDTH}')}, 0")
+        flag = self.in_any_lane(condition)
         before, rare, after = self._block, self.label(), self.label()
         self.lines.append(
             f'br i1 {flag}, label %{rare}, label %{after}, !prof !{{!"branch_weights", i32 1, i32 100000}}'

@@ -11,11 +11,12 @@ import numpy as np
 
 from saddlescope.arrays import Floats
 from saddlescope.formula.graph import NODE_BYTES, ZERO, Node, dependents, named, walk
+from saddlescope.formula.loops import loops_among, without_idle_variables
 from saddlescope.formula.rows import COLUMNS, FIRST_ROW, ROW_COUNT
 from saddlescope.native.emitter import WIDTH, Emitter, Value
 from saddlescope.native.jit import AVX512, MachineCode
+from saddlescope.native.loops import compute_with_loops
 from saddlescope.native.lowering import instructions, lower
-from saddlescope.native.sums import compute_with_sums
 
 BLOCK = 4 * WIDTH
 """The columns of a wide kernel's state come in multiples of this."""
@@ -46,7 +47,7 @@ class Program:
     records: Sequence[Node] = ()
     """Written out at each step, before its update."""
     stop: Node = ZERO
-    """The last step is the first at which this is not zero."""
+    """The last step is the first at which this is not zero, in all lanes that run together."""
     across_rows: bool = False
     kind: Literal["points", "run", "brief"] = "points"
     """A run flushes denormals. Brief code runs so little that compiling it fast matters more."""
@@ -58,9 +59,9 @@ def kernel_bytes(kernel: "Kernel") -> int:
 
 def _wide_state(program: Program) -> set[Node]:
     wide = {*program.varying, *program.watches} if program.varying else set()
-    sums = {node for node in walk(program.updates.values()) if node.op == "sum" and wide}
+    repeated = {node for node in walk(program.updates.values()) if node.op in ("sum", "loop") and wide}
     while True:
-        affected = dependents(program.updates.values(), wide | sums)
+        affected = dependents(program.updates.values(), wide | repeated)
         more = {name for name, new in program.updates.items() if new in affected} - wide
         if not more:
             return wide
@@ -71,8 +72,10 @@ class Kernel:
     def __init__(self, program: Program) -> None:
         self.state = [*program.updates, *program.watches]
         roots = [*program.updates.values(), *program.watches.values(), *program.records, program.stop]
+        roots = without_idle_variables(roots)
         nodes = walk(roots)
-        given = {*self.state, *program.feed, *COLUMNS} - {FIRST_ROW, ROW_COUNT}  # watches see all rows
+        self._looping = [variable for loop in loops_among(nodes) for variable in loop.variables]
+        given = {*self.state, *program.feed, *COLUMNS, *self._looping} - {FIRST_ROW, ROW_COUNT}  # watches see all rows
         wanted = dict.fromkeys([*nodes, FIRST_ROW, ROW_COUNT] if COLUMNS[0] in nodes else nodes)
         self.uniforms = [node.name for node in wanted if node.op == "name" and node not in given]
         self._program = program
@@ -96,7 +99,9 @@ class Kernel:
         def settle(roots: list[Node], moving: Sequence[Node]) -> None:
             """Compute now what a loop over `moving` would compute again and again."""
             nodes = walk(roots)
-            later = dependents(roots, [*moving, *COLUMNS, *(node for node in nodes if node.op == "sum")])
+            later = dependents(
+                roots, [*moving, *COLUMNS, *self._looping, *(node for node in nodes if node.op == "sum")]
+            )
             out.compute([node for node in nodes if node not in later])
 
         for i, name in enumerate(self.uniforms):
@@ -123,17 +128,17 @@ class Kernel:
                 with out.loop(period.index, end, 1, period.carried) as step:
                     out.values.update(zip(changing, step.carried, strict=True))
                     self._feed(out, step.index)
-                    values = compute_with_sums(out, each_step, program.across_rows, parts)
+                    values = compute_with_loops(out, each_step, program.across_rows, parts)
                     new = dict(zip(program.updates, values, strict=False))
                     step.following = [new[name] for name in changing]
                     for i, value in enumerate(values[updated:-1]):
                         row = out.address("%records", out.line(f"mul i64 %record_stride, {i}"))
                         out.store(out.address(row, step.index), value)
-                    step.stop = period.stop = str(out.as_condition(values[-1]))
+                    step.stop = period.stop = out.in_every_lane(values[-1])
                 period.following = step.following
                 watches = list(program.watches)
                 out.values.update(zip(changing + watches, step.following + load(watches), strict=True))
-                store(watches, compute_with_sums(out, lowered[updated:watched], program.across_rows, parts))
+                store(watches, compute_with_loops(out, lowered[updated:watched], program.across_rows, parts))
             store(changing, period.following)
         head = ", ".join(f"{kind} %{name}" for name, kind in _ARGUMENTS.items())
         body = [f"define i64 @kernel({head}) nounwind {{", *out.lines, f"ret i64 {step.passed}", "}"]

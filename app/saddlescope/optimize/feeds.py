@@ -13,7 +13,7 @@ from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node
 from saddlescope.formula.rows import FIRST_ROW, ROW_COUNT
 from saddlescope.native.emitter import WIDTH
-from saddlescope.optimize.recurrence import DRAWS, SCHEDULE
+from saddlescope.optimize.inputs import DRAWS, SCHEDULE
 from saddlescope.optimize.rules import read_schedule
 from saddlescope.surfaces.formula_surface import tape_of
 from saddlescope.surfaces.rows import Rows

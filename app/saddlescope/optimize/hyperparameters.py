@@ -19,7 +19,7 @@ REACH = 100
 class Hyperparameter:
     name: str
     role: Literal["rate", "momentum", "guard", "other"] = "other"
-    """A guard only keeps a division finite: it comes last, and a sweep doesn't choose it."""
+    """A guard only keeps a division finite, or ends a run: it comes last, and a sweep doesn't choose it."""
     default: Finite | None = 0.5
     """None for a rate that the surface must suggest."""
     scale: Literal["linear", "log", "near_one"] = "linear"
@@ -28,6 +28,8 @@ class Hyperparameter:
     """The values worth trying. None where only the present value can tell."""
     average: bool = False
     """It weighs a moving average, so a built-in optimizer takes it only from [0, 1)."""
+    between: tuple[Finite, Finite] | None = None
+    """A built-in optimizer takes it only from between these."""
     tuned: bool = False
     """A race tunes the rate and one momentum."""
 

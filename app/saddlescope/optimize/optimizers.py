@@ -7,6 +7,7 @@ from pathlib import Path
 
 from saddlescope.arrays import rounded
 from saddlescope.formula.reader import read_formula
+from saddlescope.optimize.rules import with_searches
 from saddlescope.optimize.trajectory import Stability
 from saddlescope.surfaces.formula_surface import tape_of
 from saddlescope.surfaces.gallery import RACERS
@@ -31,10 +32,10 @@ class Optimizer:
     torch: str | None = None
     rare: bool = False
 
-    def suggested_rate(self, rates: Sequence[float]) -> float:
+    def suggested_rate(self, rates: Sequence[float]) -> float | None:
         """`rates` are the surface's own, for RACERS."""
         if not self.rate:
-            return self.params["lr"]
+            return self.params.get("lr")
         like, factor = self.rate
         return rounded(factor * rates[RACERS.index(like)], 6)
 
@@ -47,6 +48,6 @@ class Optimizer:
 
 
 OPTIMIZERS = {
-    name: Optimizer(name, **row)
+    name: Optimizer(name, **row | {"rule": with_searches(row["rule"])})
     for name, row in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).items()
 }

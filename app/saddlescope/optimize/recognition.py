@@ -1,6 +1,7 @@
 """Which built-in optimizer a rule is, told by its graph.
 
 Products are multiplied out, so the order of terms, brackets, helper lines and the choice of names play no part.
+A rule with blocks or starting values is known only by its text.
 """
 
 import hashlib
@@ -98,7 +99,8 @@ def _outline(rule: Rule) -> Hashable:
 def _by_outline() -> dict[Hashable, list[Optimizer]]:
     found: dict[Hashable, list[Optimizer]] = {}
     for optimizer in OPTIMIZERS.values():
-        found.setdefault(_outline(read_rule(optimizer.rule)), []).append(optimizer)
+        if (rule := read_rule(optimizer.rule)).is_plain:
+            found.setdefault(_outline(rule), []).append(optimizer)
     return found
 
 
@@ -108,7 +110,7 @@ def _matches(text: str) -> list[Recognised]:
     same_text = [optimizer for optimizer in OPTIMIZERS.values() if optimizer.rule == text]
     if same_text:
         return [Recognised(same_text[0], {name: name for name in rule.parameters})]
-    if len(walk(rule.updates.values())) > _MOST_NODES:
+    if not rule.is_plain or len(walk(rule.updates.values())) > _MOST_NODES:
         return []
     for optimizer in _by_outline().get(_outline(rule), ()):
         known = read_rule(optimizer.rule)

@@ -16,11 +16,14 @@ from saddlescope.native.emitter import WIDTH
 from saddlescope.native.kernel import LARGE, Kernel, Program, kernel_bytes
 from saddlescope.optimize.feeds import Feed
 from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
+from saddlescope.optimize.inputs import CLIP, NOISE, Method, parameter
+from saddlescope.optimize.interpreter import WANTED
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.recognition import recognise
-from saddlescope.optimize.recurrence import CLIP, NOISE, Method, Recurrence, parameter, recurrence_of
+from saddlescope.optimize.recurrence import STOPPED, Recurrence, recurrence_of
 from saddlescope.optimize.rules import read_rule
 from saddlescope.optimize.slips import stuck_at_zero
+from saddlescope.optimize.tally import COUNTS, FORGETS
 from saddlescope.optimize.trajectory import (
     FARTHEST,
     Evaluations,
@@ -59,7 +62,9 @@ def readings(landscape: Landscape) -> tuple[Node, Node]:
 @cached(kernel_bytes)
 def _path_kernel(recurrence: Recurrence, feed: tuple[Node, ...], roots: tuple[Node, ...], many_rows: bool) -> Kernel:
     stop = status(recurrence.landscape)
-    updates = recurrence.updates | {_STATUS: stop}
+    if recurrence.can_stop:
+        stop = where(stop, stop, where(recurrence.updates[STOPPED], Status.STOPPED, 0))
+    updates = recurrence.updates | recurrence.counting | {_STATUS: stop}
     return Kernel(Program(updates, feed=feed, records=roots, stop=stop, across_rows=many_rows, kind="run"))
 
 
@@ -102,7 +107,8 @@ class RuleRunner(Runner):
     @cached_property
     def uniforms(self) -> dict[str, float]:
         params = {parameter(name).name: value for name, value in {**self.params, "steps": self.steps}.items()}
-        return self.surface.uniforms | params | {CLIP.name: self.clip or 0.0, NOISE.name: self.noise}
+        options = {CLIP: self.clip or 0.0, NOISE: self.noise, FORGETS: bool(self.batch or self.noise), WANTED: -1}
+        return self.surface.uniforms | params | {name.name: float(value) for name, value in options.items()}
 
     @cached_property
     def feed(self) -> Feed:
@@ -131,7 +137,7 @@ class RuleRunner(Runner):
     @cached_property
     def work(self) -> float:
         shuffling = len(self.surface.rows) if self.surface.rows else 0
-        compiling = _COMPILING * self.recurrence.cost if self.recurrence.cost > LARGE else 0
+        compiling = _COMPILING * self.recurrence.length if self.recurrence.length > LARGE else 0
         return (self.steps + 1) * self.step_cost * max(2, ONE_LANE / self.rows_per_step) + shuffling + compiling
 
     @property
@@ -166,36 +172,73 @@ class RuleRunner(Runner):
         return [*self.start, *(float(name in ones) for name in names[len(self.start) :])]
 
     def run(self, loss_points: int | None = None) -> Trajectory:
-        values, ending = self._record(self._path, 0, self.steps + 1)
-        dimension, updates = len(self.start), values.shape[1] - 1
-        evaluations = (
-            self._all_evaluations if updates == self.steps else read_rule(self.rule).evaluations.times(updates)
-        )
-        if ending and updates and not np.isfinite(values[:dimension, -1]).all():
+        values, state = self._record(self._path, 0, self.steps + 1)
+        dimension, ending = len(self.start), _STATUSES[int(state.item(-1))]
+        evaluations = self._evaluations(values, state)
+        if ending and values.shape[1] > 1 and not np.isfinite(values[:dimension, -1]).all():
             values = values[:, :-1]
         points = values[:dimension]
+        spent = values[dimension : dimension + len(COUNTS)].sum(axis=0) if self.recurrence.counting else None
         if not (self.surface.rows and self.batch):
-            return Trajectory(points, values[-2], values[-1], None, ending, evaluations)
+            return Trajectory(points, values[-2], values[-1], None, ending, evaluations, spent)
         steps = measured_steps(points.shape[1] - 1, len(self.surface.rows), loss_points)
         measured = points if steps is None else points[:, steps]
         loss, grad_norm = self.surface.natively(readings(self.surface.landscape), measured.T)
-        if ending == Status.OUT_OF_STEPS and np.isnan(loss[-1]):  # on rows that the last batch didn't hold
+        if ending in (Status.OUT_OF_STEPS, Status.STOPPED) and np.isnan(loss[-1]):  # on rows that its batch didn't hold
             ending = Status.UNDEFINED
-        return Trajectory(points, loss, grad_norm, steps, ending, evaluations)
+        return Trajectory(points, loss, grad_norm, steps, ending, evaluations, spent)
 
     def record(self, roots: Sequence[Node], first: int, end: int) -> tuple[Floats, Status]:
         """A row for each root at the points `first` to `end` - 1, and the status at the last point reached."""
-        return self._record(self._prepare(tuple(roots)), first, end)
+        values, state = self._record(self._prepare(tuple(roots)), first, end)
+        return values, _STATUSES[int(state.item(-1))]
+
+    def drawings(self, step: int, most: int) -> Floats:
+        """A row for each drawing of a step that the run makes. A step can give one, so it is made again for each."""
+        kernel, start, uniforms, roots, longest_slice = self._prepare(
+            tuple(self.recurrence.bound(self.recurrence.drawings))
+        )
+        state, left = start.copy(), step
+        for steps, feed, rows, _ in self.feed.slices(step, longest_slice):
+            checkpoint()
+            left -= steps
+            if earlier := steps - (not left):
+                kernel.run(state, earlier, uniforms, feed=feed, rows=rows, records=np.empty((roots, earlier)))
+
+        def drawing(index: int) -> Floats:
+            checkpoint()
+            out, wanting = np.empty((roots, 1)), kernel.pack(self.uniforms | {WANTED.name: index})
+            kernel.run(state.copy(), 1, wanting, feed=None if feed is None else feed[-1:], rows=rows, records=out)
+            return out[:, 0]
+
+        count = min(int(drawing(0)[0]), most)
+        return np.array([drawing(index)[1:] for index in range(count)])
+
+    def spent_until(self, step: int) -> Evaluations:
+        """The evaluations that lead to a point of the run, or to its end if it stops before."""
+        if not self.recurrence.counting:
+            return self.recurrence.rule.evaluations.times(step)
+        return Evaluations(*map(int, self._record(self._path, 0, step + 1)[0][len(self.start) :][: len(COUNTS), -1]))
+
+    def _evaluations(self, values: Floats, state: Floats) -> Evaluations:
+        """A step in which the rule stops counts too."""
+        if not self.recurrence.counting:
+            updates = values.shape[1] - 1
+            return self._all_evaluations if updates == self.steps else self.recurrence.rule.evaluations.times(updates)
+        if state.item(-1) == Status.STOPPED:
+            return Evaluations(*(int(state.item(self._path.kernel.state.index(count))) for count in COUNTS))
+        return Evaluations(*map(int, values[len(self.start) :][: len(COUNTS), -1]))
 
     @cached_property
     def _all_evaluations(self) -> Evaluations:
-        return read_rule(self.rule).evaluations.times(self.steps)
+        return self.recurrence.rule.evaluations.times(self.steps)
 
     @cached_property
     def _path(self) -> _Prepared:
         """With batches the kernel sees only the batch's loss, so the readings are taken afterwards."""
         landscape = self.surface.landscape
-        return self._prepare(landscape.position if self.batch else (*landscape.position, *readings(landscape)))
+        counts = COUNTS if self.recurrence.counting else ()
+        return self._prepare((*landscape.position, *counts, *(() if self.batch else readings(landscape))))
 
     def _prepare(self, roots: tuple[Node, ...]) -> _Prepared:
         kernel = _path_kernel(self.recurrence, self.feed.names, roots, self.rows_per_step >= WIDTH)
@@ -207,7 +250,8 @@ class RuleRunner(Runner):
             longest_slice=SLICE // max(self.step_cost, 20 * len(roots)),
         )
 
-    def _record(self, prepared: _Prepared, first: int, end: int) -> tuple[Floats, Status]:
+    def _record(self, prepared: _Prepared, first: int, end: int) -> tuple[Floats, Floats]:
+        """Also gives the last state, which ends with the status."""
         kernel, start, uniforms, roots, longest_slice = prepared
         state, values, done = start.copy(), np.empty((roots, end - first)), 0
         for steps, feed, rows, _ in self.feed.slices(end, longest_slice):
@@ -221,4 +265,4 @@ class RuleRunner(Runner):
             if state.item(-1):
                 break
         reached = values if done == end else values[:, : max(0, done - first)]
-        return reached, _STATUSES[int(state.item(-1))]
+        return reached, state

@@ -5,7 +5,8 @@ import re
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node, fold
 from saddlescope.formula.parser import closest, function_named
-from saddlescope.optimize.rules import ARITIES_IN_RULES, Rule
+from saddlescope.optimize.rules import Rule
+from saddlescope.optimize.statements import ARITIES_IN_RULES
 
 _GRADIENT_WORDS = ("gradient", "gradients", "grads", "dw", "dx", "G")
 
@@ -13,7 +14,7 @@ _GRADIENT_WORDS = ("gradient", "gradients", "grads", "dw", "dx", "G")
 def slip(name: str, rule: Rule) -> InputError | None:
     """Why a name that is never assigned should not be taken for a new parameter, if there is a reason."""
     position = rule.parameters[name]
-    assigned = {line.name for line in rule.lines}
+    assigned = set(rule.assigned)
     if name == "grad" or name in _GRADIENT_WORDS:
         return InputError("slip_gradient", position=position, name=name)
     if function := function_named(name, ARITIES_IN_RULES):
@@ -47,4 +48,4 @@ def stuck_at_zero(rule: Rule) -> str | None:
 
         return fold([rule.updates[name]], is_zero)[0]
 
-    return next(filter(stays_zero, rule.state), None)
+    return next(filter(stays_zero, rule.state), None) if rule.is_plain else None

@@ -9,12 +9,13 @@ import numpy as np
 
 from saddlescope.arrays import Floats, Mask
 from saddlescope.cache import cached
-from saddlescope.formula.graph import Node, apply, named, where
+from saddlescope.formula.graph import ZERO, Node, apply, named, where
 from saddlescope.formula.intervals import Interval
 from saddlescope.formula.rows import COLUMNS
 from saddlescope.native.kernel import BLOCK, Kernel, Program, kernel_bytes
 from saddlescope.optimize.feeds import Slice
-from saddlescope.optimize.recurrence import STEP, Recurrence, parameter
+from saddlescope.optimize.inputs import STEP, parameter
+from saddlescope.optimize.recurrence import STOPPED, Recurrence
 from saddlescope.optimize.rule_runner import RuleRunner, status
 from saddlescope.optimize.trajectory import FARTHEST
 from saddlescope.surfaces.formula_surface import SLICE, FormulaSurface, tape_of
@@ -58,13 +59,16 @@ def _swarm_kernel(
     alarm = (
         ALARM + status(shape) if checked else reduce(lambda total, x: apply("fma", x, x, total), shape.position, ALARM)
     )
-    watches = {SINCE: where(shape.loss <= GOAL, SINCE, STEP - 1)}
+    # Lanes that have all stopped are left early, so one that stopped short of the goal is noted as never there.
+    now = where(STOPPED, parameter("steps"), STEP - 1) if recurrence.can_stop else STEP - 1
+    watches = {SINCE: where(shape.loss <= GOAL, SINCE, now)}
     if kind == "place":
         places = list(zip(shape.position, ANCHORS, RADII, strict=False))
         left = reduce(Node.__or__, (abs(x - anchor) > radius for x, anchor, radius in places))
         watches = {SINCE: where(left, STEP - 1, SINCE)} | {anchor: where(left, x, anchor) for x, anchor, _ in places}
     updates = recurrence.updates | {name: name for name in swept} | {ALARM: alarm}
-    return Kernel(Program(updates, (*shape.position, *swept, ALARM), watches, feed, kind="run"))
+    stop = recurrence.updates.get(STOPPED, ZERO)
+    return Kernel(Program(updates, (*shape.position, *swept, ALARM), watches, feed, stop=stop, kind="run"))
 
 
 @cached(lambda _: 0)

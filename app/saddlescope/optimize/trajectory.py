@@ -21,6 +21,8 @@ class Status(IntEnum):
     OUT_OF_STEPS = 0
     DIVERGED = 1
     UNDEFINED = 2
+    STOPPED = 3
+    """By its rule."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Evaluations:
     loss: int
     gradient: int
     hessian: int
+
+    @property
+    def total(self) -> int:
+        return self.loss + self.gradient + self.hessian
 
     def times(self, steps: int) -> "Evaluations":
         return Evaluations(steps * self.loss, steps * self.gradient, steps * self.hessian)
@@ -45,6 +51,8 @@ class Trajectory(NamedTuple):
     status: Status = Status.OUT_OF_STEPS
     evaluations: Evaluations | None = None
     """None where they are not known."""
+    spent: Floats | None = None
+    """The evaluations of all kinds that led to each point, where steps differ in them."""
 
     @property
     def last_step(self) -> int:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
 from saddlescope.optimize.hyperparameters import Hyperparameter, hyperparameters_of, suggested_rate
+from saddlescope.optimize.inputs import Method
 from saddlescope.optimize.optimizers import OPTIMIZERS
-from saddlescope.optimize.recurrence import Method, recurrence_of
+from saddlescope.optimize.recurrence import recurrence_of
 from saddlescope.optimize.rules import read_rule, read_schedule
 from saddlescope.optimize.slips import slip
 from saddlescope.scene.parts import Fixed, Run
@@ -20,6 +21,8 @@ def check_value(hyperparameter: Hyperparameter, value: float) -> None:
     name = hyperparameter.name
     if hyperparameter.average and not 0 <= value < 1:
         raise InputError("not_an_average", field=f"params.{name}", name=name, value=value)
+    if (ends := hyperparameter.between) and not ends[0] < value < ends[1]:
+        raise InputError("not_between", field=f"params.{name}", name=name, value=value, low=ends[0], high=ends[1])
     if hyperparameter.role == "guard" and value < 0:
         raise InputError("negative", field=f"params.{name}", name=name, value=value)
 
@@ -46,7 +49,7 @@ def _check_names(run: Run, forgiving: bool) -> None:
     for given in run.params:
         if given not in rule.parameters and not (given == "steps" and rule.reads_steps):  # format 1 gave it a value
             with blame(f"params.{given[:40]}"):
-                if any(line.name == given for line in rule.lines):
+                if given in rule.assigned:
                     raise InputError("assigned_name", name=given[:40])
                 raise unknown("unknown_parameter", given, rule.parameters)
     if missing:

@@ -15,12 +15,14 @@ from saddlescope.api.operations import Around, StepNumber, Thin, operation
 from saddlescope.api.paths import check_runs
 from saddlescope.api.shown.ground import Drawing, drawing, frame_of
 from saddlescope.api.shown.maps import mapped_runs
+from saddlescope.arrays import Floats
 from saddlescope.cache import cached
 from saddlescope.errors import blame
 from saddlescope.lessons import lesson_entry
 from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.optimize.recorded_runner import RecordedRunner
 from saddlescope.optimize.rule_runner import RuleRunner
+from saddlescope.pictures.geometry import extent, geometry_layers
 from saddlescope.pictures.layers import Layer, Lines, Trail
 from saddlescope.pictures.points import mark
 from saddlescope.pictures.updates import batch_layers, batch_minimum_layers, step_layers, tangent_layers
@@ -44,6 +46,8 @@ class ShownPaths:
 class ShownStep:
     step: Step | None
     """None while it is hidden."""
+    extent: Floats | None
+    """The box that holds what the rule draws, as a view."""
     drawing: Drawing
 
 
@@ -107,9 +111,12 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
 
 @operation("shown/step")
 def shown_step(scene: Scene, *, step: StepNumber = 1, theme: ThemeName = "light") -> ShownStep:
-    """One update of the selected run, with its arrows. With one parameter, a hidden update still shows its slope."""
+    """One update of the selected run: what its rule draws, or else its arrows. A hidden one may show its slope."""
     made = steps.step(scene, run=scene.show.focus, step=step)
     visible, color = step <= Curtain.of(scene).last_step, _focus_color(scene)
+    if visible and made.geometry:
+        layers = geometry_layers(made, made.geometry, scene.surface, frame_of(scene), color)
+        return ShownStep(made, extent(made, made.geometry), drawing(scene, layers, theme))
     if len(scene.axes) == 2:
         layers = step_layers(made, frame_of(scene), color) if visible else []
     else:
@@ -117,7 +124,7 @@ def shown_step(scene: Scene, *, step: StepNumber = 1, theme: ThemeName = "light"
         rate = runner.params.get(with_role(hyperparameters_of(runner.rule), "rate") or "")
         loss = runner.surface.loss(made.theta)
         layers = tangent_layers(made, loss, frame_of(scene), moved=visible, rate=rate, color=color)
-    return ShownStep(made if visible else None, drawing(scene, layers, theme))
+    return ShownStep(made if visible else None, None, drawing(scene, layers, theme))
 
 
 @operation("shown/batch")

@@ -3,7 +3,10 @@
 import importlib
 import sys
 
-NAMES = ["paths", "maps", "critical", "lowest", "data", "tables", "server", "classroom", "memory", "page", "interfaces"]
+NAMES = [
+    "paths", "maps", "methods", "critical", "lowest", "data", "tables", "server", "classroom", "memory", "page",
+    "interfaces",
+]  # fmt: skip
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}", flush=True)

@@ -5,13 +5,13 @@ from saddlescope.api.fits import best_fit
 from saddlescope.api.links import from_link, to_link
 from saddlescope.api.maps import basins, sweep, tune
 from saddlescope.api.paths import Path, paths
-from saddlescope.api.pictures import figure
+from saddlescope.api.pictures import chart, figure
 from saddlescope.api.points import critical_points, lowest, probe, surface
 from saddlescope.api.tables import read_table
 from saddlescope.errors import InputError
 from saddlescope.scene import Data, Run, Scene
 
 __all__ = [
-    "Data", "InputError", "Path", "Run", "Scene", "basins", "best_fit", "critical_points", "export", "figure",
-    "from_link", "lowest", "paths", "probe", "read_table", "surface", "sweep", "to_link", "tune",
+    "Data", "InputError", "Path", "Run", "Scene", "basins", "best_fit", "chart", "critical_points", "export",
+    "figure", "from_link", "lowest", "paths", "probe", "read_table", "surface", "sweep", "to_link", "tune",
 ]  # fmt: skip

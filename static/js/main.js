@@ -3,7 +3,6 @@
 import { isInspectorOpen, isRailOpen } from "./core/layout.js";
 import { imageLayers, isCharted, isSolid, mappedRuns } from "./core/picture.js";
 import { playhead } from "./core/playback.js";
-import { duration } from "./core/runs.js";
 import { configure, startState } from "./core/start.js";
 import { effect, set, state } from "./core/store.js";
 import { t } from "./core/text.js";
@@ -13,6 +12,7 @@ import { startOverlay } from "./plot/overlay.js";
 import { startPanes } from "./plot/panes.js";
 import { startPointer } from "./plot/pointer.js";
 import { startSpace } from "./plot/space.js";
+import { charts } from "./views/convergence.js";
 import { dialog } from "./views/dialogs.js";
 import { byId, mount } from "./views/dom.js";
 import { framePanel } from "./views/frame.js";
@@ -22,7 +22,7 @@ import { lessonCard } from "./views/lesson.js";
 import { runsPanel } from "./views/runs.js";
 import { variablesChart } from "./views/step.js";
 import { loadThumbnails, surfacePanel } from "./views/surface.js";
-import { charts, transport } from "./views/timeline.js";
+import { transport } from "./views/timeline.js";
 import { caption, toolbar } from "./views/toolbar.js";
 import { listenToFingers } from "./views/touch.js";
 
@@ -51,6 +51,7 @@ function arrange() {
     charted: isCharted(),
     taught: state.show.lesson !== null,
     railed: isRailOpen() || isCharted(),
+    enlarged: state.show.enlarged,
     runless: !state.scene.runs.length,
     inspecting: isInspectorOpen(),
   }))
@@ -62,8 +63,8 @@ function arrange() {
 }
 
 function movePlayheads() {
-  const share = String(playhead() / Math.max(1, duration(state.scene)));
-  for (const id of ["charts", "tab-footer", "lesson-chart"]) byId(id).style.setProperty("--playhead", share);
+  for (const id of ["charts", "tab-footer", "lesson-chart"])
+    byId(id).style.setProperty("--playhead", String(playhead()));
 }
 
 const VIEWS = {

@@ -62,6 +62,25 @@ declare namespace Api {
     losses: Array<Named>;
     schedules: Array<NamedFormula>;
   }
+  interface Chart {
+    title: string;
+    across: string;
+    x: Scale;
+    y: Scale;
+    lines: Array<ChartLine>;
+    missing: string | null;
+  }
+  interface ChartLine {
+    run: number;
+    legend: string;
+    color: string;
+    dash: "solid" | "dash" | "dot" | "dashdot";
+    steps: Array<number>;
+    x: Array<number | null>;
+    y: Array<number | null>;
+    note: string;
+    guide: boolean;
+  }
   interface Column {
     name: string;
     values: Array<number | null>;
@@ -136,7 +155,7 @@ declare namespace Api {
     tab: "points" | "inspect" | "step" | "fit" | "maps";
     inspector: boolean;
     scales: "equal" | "free" | null;
-    layers: Array<"arrows" | "curvature" | "undecided">;
+    layers: Array<"arrows" | "curvature" | "undecided" | "flow">;
     plot: "flat" | "3d" | "3d_log";
     camera: Array<number> | null;
     direction: number;
@@ -144,7 +163,10 @@ declare namespace Api {
     versus: number | null;
     sweep: Array<string>;
     shade: "steps" | "loss";
-    chart: "loss" | "both";
+    chart: "loss" | "both" | "gap" | "distance" | "grad_norm" | "rate" | "sharpness";
+    against: "steps" | "evaluations";
+    log: boolean | null;
+    enlarged: boolean;
     epochs: boolean;
     exercise: boolean;
     revealed: boolean;
@@ -450,6 +472,11 @@ declare namespace Api {
     grad_norm: Array<number | null>;
     loss_steps: Array<number> | null;
   }
+  interface Scale {
+    low: number;
+    high: number;
+    log: boolean;
+  }
   interface Scene {
     v: 1;
     f: string | null;
@@ -515,6 +542,7 @@ declare namespace Api {
   }
   interface ShownPaths {
     drawing: Drawing;
+    charts: Array<Chart>;
   }
   interface ShownPoints {
     found: CriticalSet;
@@ -622,6 +650,7 @@ declare namespace Api {
     settled_at: number | null;
     lr_limit: number | null;
     limit_at: Array<number> | null;
+    minimum: Array<number> | null;
   }
   interface Replies {
     "best-fit": BestFit;
@@ -651,6 +680,7 @@ declare namespace Api {
     "shown/step": ShownStep;
     "shown/batch": ShownBatch;
     "shown/series": ShownSeries;
+    "chart": Record<string, any>;
     "picture": Record<string, any>;
     "lesson": Page;
     "link": Link;

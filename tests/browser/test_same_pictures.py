@@ -20,6 +20,7 @@ KINDS = {
     "a flat region": "?f=relu(x)^2*(1%2By^2)&run=gd&run=adam&hidden2=1",
     "one parameter": "?f=w^4-w^2&run=gd&map=basins&tab=inspect&follow=1&step=2",
     "a batch and its step": "?set=outliers&run=momentum:batch=5&tab=step&step=7&lang=zh",
+    "a line search in the flow": "?f=booth&run=bfgs&layers=flow&tab=step&step=2",
     "a recorded run": f"?f=bowl&run=gd{RECORDED}&focus=1&tab=step&step=1",
 }
 ON_SCREEN = """[0, 1].slice(0, state.rival ? 2 : 1).flatMap((pane) => paneLayers(pane).map((layer) => [pane, layer]))"""

@@ -137,7 +137,7 @@ def test_a_sweep_cell_and_a_tuning_apply_and_undo(visit):
 def test_every_example_in_the_help_runs(visit, lang):
     page = visit(f"?lang={lang}")
     page.get_by_label({"en": "Help", "zh": "帮助"}[lang]).click()
-    expect(page.locator("dialog code")).to_have_count(17)
+    expect(page.locator("dialog code")).to_have_count(20)
     assert "help_" not in page.inner_text("dialog")
     for formula in page.locator("#help-formulas code").all_inner_texts():
         assert len(saddlescope.Scene(f=formula, constants={"a": 1} if formula.startswith("a*") else {}).axes) == 2

@@ -53,6 +53,8 @@ class Verdict:
     """The learning rate above which the minimum that it heads for is unstable."""
     limit_at: tuple[Finite, ...] | None = None
     """That minimum."""
+    minimum: tuple[Finite, ...] | None = None
+    """The one that it is at or heads for, with all its digits."""
 
 
 def _rough(value: float) -> float:
@@ -84,9 +86,10 @@ def _verdict(
 ) -> Verdict:
     """With the stability limit at `target`, where the rule has one."""
     limit = _lr_limit(ending, target)
+    minimum = tuple(target.place.tolist()) if target and target.kind == "minimum" else None
     if target is None or limit is None:
-        return Verdict(name, reason, settled_at)
-    return Verdict(name, reason, settled_at, limit, _shown(ending, target.place))
+        return Verdict(name, reason, settled_at, minimum=minimum)
+    return Verdict(name, reason, settled_at, limit, _shown(ending, target.place), minimum)
 
 
 def _undefined(ending: Ending) -> Verdict | None:

@@ -46,6 +46,7 @@ _SOURCES: dict[str, Callable[[Scene], object]] = {
 _MEASURES: dict[str, Callable[[Any], object]] = {
     "count": len,
     "mean": np.mean,
+    "late": lambda values: values[-len(values) // 8 :],
     "length": lambda path: np.hypot(np.diff(path.x), np.diff(path.y)).sum(),
 }
 

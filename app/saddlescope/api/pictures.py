@@ -8,12 +8,14 @@ import numpy as np
 
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import checked, operation
+from saddlescope.api.shown.charts import charts_of
 from saddlescope.api.shown.ground import FINEST, frame_of, ground_figure, ground_grid, is_solid
 from saddlescope.api.shown.maps import mapped_runs, shown_basins, shown_fields
 from saddlescope.api.shown.points import shown_points, shown_probe
-from saddlescope.api.shown.runs import charted_names, shown_batch, shown_paths, shown_series, shown_step
+from saddlescope.api.shown.runs import charted_names, progresses, shown_batch, shown_paths, shown_series, shown_step
 from saddlescope.optimize.trajectory import FARTHEST
 from saddlescope.pictures.layers import Image, Layer, Lines, Trail, with_one_image
+from saddlescope.plots.charts import charts_figure
 from saddlescope.plots.figures import figure_of
 from saddlescope.plots.ground import step_axes
 from saddlescope.plots.relief import lifted
@@ -119,6 +121,19 @@ def _surface_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int]) 
         frames={at: _layers_at(scene, trails, at) for at in frame_steps},
         step=step,
     )
+
+
+@operation("chart")
+def chart_picture(scene: Scene, *, theme: ThemeName = "light") -> Figure:
+    """The chart that `show.chart` names, as a Plotly figure."""
+    return charts_figure(charts_of(scene, progresses(scene, _STILL_STEPS)), _title(scene), THEMES[theme])
+
+
+def chart(scene: Scene, *, theme: ThemeName = "light") -> "plotly.graph_objects.Figure":
+    """The runs' progress, as the scene's `show` has it."""
+    import plotly.graph_objects
+
+    return plotly.graph_objects.Figure(chart_picture(scene, theme=theme))
 
 
 def is_charted(scene: Scene) -> bool:

@@ -18,7 +18,7 @@ Value = float | Floats
 TEST, SUM, SIGNED, PRODUCT, FRACTION, POWER, ATOM = range(7)
 _SIGNS = {"add": "+", "sub": "−", "lt": "&lt;", "le": "≤", "eq": "="}
 _LOGIC = {"either": "or", "both": "and"}
-_LETTERS = GREEK | {"eps": "ε"}
+_LETTERS = GREEK | {"eps": "ε", "Delta": "Δ"}
 _SHAPES = {
     "norm": "<mrow><mo>‖</mo>{}<mo>‖</mo></mrow>",
     "component": "<msub>{}{}</msub>",

@@ -12,6 +12,10 @@ def parameter(name: str) -> Node:
     return named(f"@param.{name}")
 
 
+STEPPING = parameter("steps") >= STEP
+"""False in the pass after the last step, which only looks at the end point."""
+
+
 class Method(NamedTuple):
     """What decides a run's code. Its numbers are arguments, so a slider never recompiles."""
 

@@ -16,7 +16,7 @@ from saddlescope.formula.graph import ONE, ZERO, Node, apply, fold, named, names
 from saddlescope.formula.linear import Vector
 from saddlescope.formula.loops import Loop, after
 from saddlescope.optimize import tally
-from saddlescope.optimize.inputs import CLIP, DRAWS, NOISE, STEP, Method, parameter
+from saddlescope.optimize.inputs import CLIP, DRAWS, NOISE, STEP, STEPPING, Method
 from saddlescope.optimize.quantities import (
     Quantity,
     Spectrum,
@@ -88,7 +88,7 @@ class Interpreter:
         self.powers: dict[Node, Node] = {}
         self.multiplies_vectors = False
         """Whether a `*` mixes the coordinates."""
-        self._reached = parameter("steps") >= STEP  # the pass after the last step only looks at the end point
+        self._reached = STEPPING
         self._counted: set[tuple[str, Vector]] = set()
         self._inside = self._copies = self._variables = 0
         self._passes = 1
@@ -220,7 +220,7 @@ class Interpreter:
     def _count(self, kind: str, point: Vector, scope: Scope) -> None:
         if not self.rule.is_plain and (kind, point) not in self._counted:
             self._counted.add((kind, point))
-            scope |= tally.counted(kind, point, scope, free=as_number(scope[HALTED]))
+            scope |= tally.counted(kind, point, scope, free=as_number(scope[HALTED]) | _not(STEPPING))
 
     def _at(self, kind: str, roots: Sequence[Node], place: Quantity, scope: Scope) -> Vector:
         point = as_vector(place, self.dimension)

@@ -8,11 +8,11 @@ from saddlescope.formula.graph import NODE_BYTES, ONE, ZERO, Node, named, substi
 from saddlescope.formula.loops import without_idle_variables
 from saddlescope.native.lowering import instructions, most_work
 from saddlescope.optimize import tally
-from saddlescope.optimize.inputs import SCHEDULE, STEP, Method, parameter
+from saddlescope.optimize.inputs import SCHEDULE, STEP, STEPPING, Method, parameter
 from saddlescope.optimize.interpreter import CAUGHT, CAUGHT_LENGTH, DRAWN, HALTED, NAN, Interpreter, Scope
 from saddlescope.optimize.quantities import Quantity, as_number, entries, same_shape, widened, with_entries
 from saddlescope.optimize.rules import IDENTITY, Rule, read_rule
-from saddlescope.optimize.statements import Line, Start, flattened
+from saddlescope.optimize.statements import Line, Start, flattened, targets
 from saddlescope.surfaces.landscape import Landscape
 
 STOPPED = named("@stopped")
@@ -34,21 +34,22 @@ class Recurrence:
         self.outcomes = step.outcomes
         self.by_axis = self.rule.is_plain and not step.multiplies_vectors
         """Whether its lines can be read for one axis at a time."""
-        self.variables = {name: scope[name] for name in self.rule.assigned if name in scope}
+        changed = targets(tuple(each for each in self.rule.body if not isinstance(each, Start)))
+        self.variables = {name: scope[name] for name in changed if name in scope}
         self.drawings = (*entries(scope[DRAWN]), *entries(scope[CAUGHT]))
         halted = as_number(scope[HALTED])
         self.unbound: dict[Node, Node] = {}
         for name, old in {"theta": landscape.position, **self.memory}.items():
             for before, now in zip(entries(old), entries(widened(scope[name], old)), strict=True):
                 self.unbound[before] = where(halted, before, now) if self.can_stop else now
-        stopping = {STOPPED: halted & (parameter("steps") >= STEP)} if self.can_stop else {}
+        stopping = {STOPPED: halted & STEPPING} if self.can_stop else {}
         self.updates = self._bound_values(self.unbound | stopping) | {STEP: STEP + 1} | step.powers
         """The position comes first."""
         counters = {} if self.rule.is_plain else tally.memory(step.dimension)
         self.counting = self._bound_values(
             {old: new for name, olds in counters.items() for old, new in zip(olds, entries(scope[name]), strict=True)}
         )
-        """More updates, which only a path needs."""
+        """More updates, which only a path needs. The counts come last."""
         self.ones = {STEP, *step.powers}
         """State that starts at 1."""
         roots = [*self.updates.values(), landscape.checked_loss]

@@ -175,10 +175,15 @@ class RuleRunner(Runner):
         values, state = self._record(self._path, 0, self.steps + 1)
         dimension, ending = len(self.start), _STATUSES[int(state.item(-1))]
         evaluations = self._evaluations(values, state)
-        if ending and values.shape[1] > 1 and not np.isfinite(values[:dimension, -1]).all():
+        if (
+            ending
+            and ending != Status.STOPPED
+            and values.shape[1] > 1
+            and not np.isfinite(values[:dimension, -1]).all()
+        ):
             values = values[:, :-1]
         points = values[:dimension]
-        spent = values[dimension : dimension + len(COUNTS)].sum(axis=0) if self.recurrence.counting else None
+        spent = values[dimension] if self.recurrence.counting else None
         if not (self.surface.rows and self.batch):
             return Trajectory(points, values[-2], values[-1], None, ending, evaluations, spent)
         steps = measured_steps(points.shape[1] - 1, len(self.surface.rows), loss_points)
@@ -218,16 +223,14 @@ class RuleRunner(Runner):
         """The evaluations that lead to a point of the run, or to its end if it stops before."""
         if not self.recurrence.counting:
             return self.recurrence.rule.evaluations.times(step)
-        return Evaluations(*map(int, self._record(self._path, 0, step + 1)[0][len(self.start) :][: len(COUNTS), -1]))
+        return Evaluations(*map(int, self.record(COUNTS, 0, step + 1)[0][:, -1]))
 
     def _evaluations(self, values: Floats, state: Floats) -> Evaluations:
         """A step in which the rule stops counts too."""
-        if not self.recurrence.counting:
-            updates = values.shape[1] - 1
-            return self._all_evaluations if updates == self.steps else self.recurrence.rule.evaluations.times(updates)
-        if state.item(-1) == Status.STOPPED:
-            return Evaluations(*(int(state.item(self._path.kernel.state.index(count))) for count in COUNTS))
-        return Evaluations(*map(int, values[len(self.start) :][: len(COUNTS), -1]))
+        if self.recurrence.counting:
+            return Evaluations(*map(int, state[-1 - len(COUNTS) : -1, 0].tolist()))
+        updates = values.shape[1] - 1
+        return self._all_evaluations if updates == self.steps else self.recurrence.rule.evaluations.times(updates)
 
     @cached_property
     def _all_evaluations(self) -> Evaluations:
@@ -237,8 +240,8 @@ class RuleRunner(Runner):
     def _path(self) -> _Prepared:
         """With batches the kernel sees only the batch's loss, so the readings are taken afterwards."""
         landscape = self.surface.landscape
-        counts = COUNTS if self.recurrence.counting else ()
-        return self._prepare((*landscape.position, *counts, *(() if self.batch else readings(landscape))))
+        spent = [reduce(Node.__add__, COUNTS)] if self.recurrence.counting else []
+        return self._prepare((*landscape.position, *spent, *(() if self.batch else readings(landscape))))
 
     def _prepare(self, roots: tuple[Node, ...]) -> _Prepared:
         kernel = _path_kernel(self.recurrence, self.feed.names, roots, self.rows_per_step >= WIDTH)

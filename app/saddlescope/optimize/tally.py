@@ -19,12 +19,12 @@ FORGETS = named("@forgets")
 
 
 def memory(dimension: int) -> dict[str, Vector]:
-    """The state that the count needs."""
-    sizes = {"count": 1, "last": dimension, "older": dimension}
+    """The state that the count needs. It ends with the COUNTS."""
+    sizes = {"last": dimension, "older": dimension, "count": 1}
     return {
         f"@{part}.{kind}": tuple(named(f"@{part}.{kind}.{i}") for i in range(size))
-        for kind in KINDS
         for part, size in sizes.items()
+        for kind in KINDS
     }
 
 

@@ -34,7 +34,7 @@ def _model_lines(step: Step, matrix: Floats, reach: float, loss: float) -> Float
     return isolines(step.theta[0] + along, step.theta[1] + along, rises, [0, 0.75 * lowest], where=disc)
 
 
-def _models(step: Step, geometry: Geometry, frame: Frame, loss: float, color: str) -> list[Layer]:
+def _models(step: Step, geometry: Geometry, frame: Frame, loss: float) -> list[Layer]:
     if not (models := _of_kind(geometry, "model")) or geometry.hessian is None:
         return []
     matrix, true, radii = models[-1], geometry.hessian, [circle.item() for circle in _of_kind(geometry, "circle")]
@@ -42,9 +42,9 @@ def _models(step: Step, geometry: Geometry, frame: Frame, loss: float, color: st
     reach = min(_MODEL_REACH * max(radii or [to_the_bottom, length(step.move)]), float(frame.unit[0]))
     if not reach > 1e-9 * abs(step.theta).max():
         return []
-    looks: list[tuple[str, Floats, str, Dash]] = [("model_of_rule", matrix, color, "solid")]
+    looks: list[tuple[str, Floats, str, Dash]] = [("model_of_rule", matrix, "taylor", "solid")]
     if abs(matrix - true).max() > _SAME_MATRIX * abs(true).max():
-        looks.append(("true_model", true, "taylor", "dash"))
+        looks.append(("true_model", true, "mark", "dash"))
     layers: list[Layer] = []
     for name, each, ink, dash in looks:
         x, y = _model_lines(step, each, reach, loss)
@@ -57,7 +57,7 @@ def geometry_layers(step: Step, geometry: Geometry, surface: Surface, frame: Fra
         """With one parameter, a point lies on the curve."""
         return points if frame.planar else np.column_stack([points[:, 0], surface.losses(points)])
 
-    layers = _models(step, geometry, frame, float(surface.losses(step.theta[None])[0]), color)
+    layers = _models(step, geometry, frame, float(surface.losses(step.theta[None])[0]))
     angles = np.linspace(0, 2 * np.pi, 97)
     rim = np.column_stack([np.cos(angles), np.sin(angles)])[:, : len(step.theta)]
     outlines = {"circle": [step.theta + radius * rim for radius in _of_kind(geometry, "circle")]}
@@ -84,13 +84,13 @@ def geometry_layers(step: Step, geometry: Geometry, surface: Surface, frame: Fra
                 loss=surface.losses(trials),
                 symbol="minimum",
                 size=6.5,
-                color="up",
+                color="down",
                 legend=legend,
             )
         )
         if 1 < len(trials) <= _MOST_NUMBERED:
             layers += [
-                Label(name=f"trial {i + 1}", x=x[i], y=y[i], text=str(i + 1), side="top", color="up")
+                Label(name=f"trial {i + 1}", x=x[i], y=y[i], text=str(i + 1), side="top", color="down")
                 for i in range(len(x))
             ]
     if geometry.said:

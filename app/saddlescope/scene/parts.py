@@ -208,7 +208,7 @@ class Display(Checked):
     tab: Literal["points", "inspect", "step", "fit", "maps"] = "points"
     inspector: bool = Field(False, description="The Points tab is open although nothing is selected.")
     scales: Literal["equal", "free"] | None = Field(None, description="Of the two axes. Without it, the view decides.")
-    layers: tuple[Literal["arrows", "curvature", "undecided"], ...] = Field((), max_length=3)
+    layers: tuple[Literal["arrows", "curvature", "undecided", "flow"], ...] = Field((), max_length=4)
     plot: Literal["flat", "3d", "3d_log"] = "flat"
     camera: tuple[Eye, Eye, Eye] | None = Field(None, description="In 3D, where the eye is.")
     direction: float = Field(0.0, ge=-360, le=360, description="The inspector's direction v, in degrees.")
@@ -216,7 +216,10 @@ class Display(Checked):
     versus: RunIndex | None = Field(None, description="The run whose basins are shown beside the selected one's.")
     sweep: tuple[ShortText, ...] = Field((), max_length=2, description="The swept hyperparameters.")
     shade: Literal["steps", "loss"] = "steps"
-    chart: Literal["loss", "both"] = "loss"
+    chart: Literal["loss", "both", "gap", "distance", "grad_norm", "rate", "sharpness"] = "loss"
+    against: Literal["steps", "evaluations"] = Field("steps", description="What runs across the chart.")
+    log: bool | None = Field(None, description="The chart's scale. Without it, the values decide.")
+    enlarged: bool = Field(False, description="Of the chart.")
     epochs: bool = False
     exercise: bool = False
     revealed: bool = Field(False, description="The lesson's answer is shown.")

@@ -1,6 +1,6 @@
 // The playhead, which the plot, the charts and the inspector share. While it is paused, it is the link's step.
 
-import { duration } from "./runs.js";
+import { duration, finalStep, trails } from "./runs.js";
 import { set, show, state } from "./store.js";
 
 const SECONDS = 8;
@@ -9,7 +9,14 @@ let frame = 0;
 /** The server leaves out what an exercise hides. The page holds the playhead, asks for no map, and offers the answer. */
 export const inExercise = () => state.show.exercise;
 
-export const lastStep = () => (inExercise() ? (state.show.step ?? 0) : duration(state.scene));
+/** Where the scene's steps end, or the last run if all have stopped before. */
+export function timelineEnd() {
+  const ends = inExercise() ? [] : trails().map(({ samples }) => finalStep(samples));
+  const allStopped = ends.length > 0 && Math.max(...ends) < (state.paths?.asked.steps ?? 0);
+  return Math.min(duration(state.scene), allStopped ? Math.max(1, ...ends) : Infinity);
+}
+
+export const lastStep = () => (inExercise() ? (state.show.step ?? 0) : timelineEnd());
 
 /** Between two steps during playback. */
 export const playhead = () => Math.min(state.cursor ?? state.show.step ?? Infinity, lastStep());

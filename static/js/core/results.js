@@ -84,10 +84,15 @@ function surfaceQueries() {
 
 function runQueries() {
   function paths() {
-    const { tab, focus, follow, map, versus } = state.show;
+    const { tab, focus, follow, map, versus, chart, against, log, epochs } = state.show;
     const thinned = duration(state.scene) >= THIN && !state.playing;
     const around = thinned ? Math.round(currentStep() / 200) * 200 : null;
-    return { ...drawn({ tab, focus, follow, map, versus }), ...state.scene, thin: THIN, around };
+    return {
+      ...drawn({ tab, focus, follow, map, versus, chart, against, log, epochs }),
+      ...state.scene,
+      thin: THIN,
+      around,
+    };
   }
   query("paths", "shown/paths", paths);
 

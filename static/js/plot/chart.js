@@ -16,7 +16,7 @@ export function ticks({ low, high, log }, most) {
   const gap = Math.max(log ? 1 : 0, power * ([1, 2, 5].find((digit) => digit * power >= rough) ?? 10));
   const first = Math.ceil(from / gap - 1e-9);
   const values = Array.from(
-    { length: Math.min(20, Math.floor(to / gap + 1e-9) - first + 1) || 0 },
+    { length: Math.min(60, Math.floor(to / gap + 1e-9) - first + 1) || 0 },
     (_, i) => (first + i) * gap,
   );
   return log ? values.map((value) => 10 ** value) : values;
@@ -58,7 +58,7 @@ export function chart(canvas, x, y) {
   const X = (/** @type {number} */ value) => flat.X(warp(x)(value));
   const Y = (/** @type {number} */ value) => flat.Y(warp(y)(value));
   Object.assign(c, { font: font(10.5), fillStyle: ink("muted"), textAlign: "right", textBaseline: "middle" });
-  for (const value of ticks(y, Math.max(2, box.height / 26))) {
+  for (const value of ticks(y, Math.max(3.5, box.height / 26))) {
     segment(c, [box.left, Y(value)], [box.left + box.width, Y(value)]);
     stroke(c, `${ink("muted")}26`, 1);
     c.fillText(num(value, digitsOf(y)), box.left - 5, Y(value), box.left - 6);

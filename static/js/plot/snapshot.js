@@ -6,7 +6,7 @@ import { ask, pause } from "../core/server.js";
 import { state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { aspectOf } from "../core/view.js";
-import { picturedScene } from "../core/visits.js";
+import { picturedScene, wholeScene } from "../core/visits.js";
 import { save, toast } from "../views/sharing.js";
 import { PAINTERS, pixelPen } from "./overlay.js";
 import { loadPlotly } from "./plotly.js";
@@ -57,6 +57,14 @@ async function solidPng({ data, layout: given }) {
 function addressOf(figure, format) {
   if (format === "png" && figure.layout.scene) return solidPng(figure);
   return Plotly.toImage(figure, { format, ...sizeOf(figure.layout), scale: format === "png" ? PNG_SCALE : 1 });
+}
+
+/** @param {string} format */
+export async function saveChart(format) {
+  await Promise.all([settled(), loadPlotly()]);
+  const figure = await ask("chart", { ...wholeScene(), theme: state.theme });
+  const size = { width: 900, height: 560, scale: format === "png" ? PNG_SCALE : 1 };
+  save(await Plotly.toImage(figure, { format, ...size }), `saddlescope-chart.${format}`);
 }
 
 /** @param {string} format */

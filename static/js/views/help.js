@@ -27,6 +27,9 @@ const TOPICS = {
     norm: "theta -= lr*g/norm(g)",
     ahead: "theta -= lr*grad(theta - lr*g)",
     newton: "theta -= solve(hessian(theta), g)",
+    search: "theta -= exact(-g)*g",
+    loop: "a = 1\nwhile loss(theta - a*g) >= loss(theta), at most 30:\n  a = a/2\ntheta -= a*g",
+    matrix: "start G = I; G += outer(g, g)\ntheta -= lr*solve(sqrt(G), g)",
   },
 };
 

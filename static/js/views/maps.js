@@ -161,19 +161,19 @@ function leaderboard({ leaderboard: all, goal, trials, steps, asked }) {
     rewind();
   };
   const cells = entries.map(
-    ({ index, settings, steps: needed, gradients, hessians, loss, working_rates: rates, robust, diverged }) => {
+    ({ index, settings, steps: needed, evaluations, loss, working_rates: rates, robust, diverged }) => {
       const words = Object.entries(settings).map(([name, value]) => `${name} ${num(value)}`);
       return [
         [swatch(runColor(index)), state.info.runs[index].title, h("small", null, words.join(", "))],
         `${count(needed)}${needed && !robust ? "†" : ""}`,
-        `${count(gradients)}${hessians ? "+H" : ""}`,
+        count(evaluations),
         diverged ? t("verdict_diverged") : num(loss, 2),
         rates ? `${num(rates[1] / rates[0], 2)}×` : "—",
       ];
     },
   );
   return [
-    h("div", { id: "leaderboard" }, table([t("run"), t("steps"), t("gradients"), t("loss"), t("lr_range")], cells)),
+    h("div", { id: "leaderboard" }, table([t("run"), t("steps"), t("spent"), t("loss"), t("lr_range")], cells)),
     button(t("apply_all"), apply, { class: "primary" }),
     h(
       "p.note",

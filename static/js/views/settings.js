@@ -42,19 +42,25 @@ export const isTucked = (index, { role }) => role === "guard" && state.scene.run
 /** @param {number} index */
 export function ruleSection(index) {
   const { $id, optimizer } = state.scene.runs[index];
-  const { lines, title, warning } = state.info.runs[index];
+  const { lines, functions, title, warning } = state.info.runs[index];
   const item = state.words.catalog.optimizers.find(({ name }) => name === optimizer);
   const field = runTextField($id, "rule");
   const own = async () => {
     await propose((version) => withOwnRule(version, $id, t("edited", { title })));
     byId(`box-rule-${index}`)?.focus();
   };
-  const typeset = lines.map((line) => math(line, "typeset"));
+  const typeset = (/** @type {string[]} */ some) =>
+    h(
+      "div.rule",
+      null,
+      some.map((line) => math(line, "typeset")),
+    );
   return [
     item && button(t("edit_rule"), own),
     !item && [codeBox(field, `rule-${index}`, t("rule"), true), problem(field)],
     warning && h("p.problem", null, warning),
-    h("div.rule", null, typeset),
+    typeset(lines),
+    functions.length > 0 && h("details", null, h("summary", null, t("its_functions")), typeset(functions)),
     item && h("p.note", null, item.about, " ", h("cite", null, item.paper), "."),
     h("p.note", null, t(!item ? "rule_help" : optimizer === "momentum" ? "letters_momentum" : "letters")),
   ];

@@ -1,15 +1,16 @@
 // One update of the selected run, with its numbers; and its variables over all steps.
 
 import { isCharted } from "../core/picture.js";
-import { seek } from "../core/playback.js";
-import { duration, finalStep, hasRule, runColor, trailOf } from "../core/runs.js";
+import { seek, timelineEnd } from "../core/playback.js";
+import { finalStep, hasRule, runColor, trailOf } from "../core/runs.js";
 import { ink, set, show, state } from "../core/store.js";
-import { count, num, t } from "../core/text.js";
+import { count, num, t, tuple } from "../core/text.js";
 import { segment, stroke } from "../plot/canvas.js";
 import { chart, scaleOf } from "../plot/chart.js";
 import { drawLayers } from "../plot/layers.js";
 import { button, canvas, math, row, segments, select, status, swatch, symbol, table } from "./controls.js";
 import { h } from "./dom.js";
+import { geometrySection } from "./search.js";
 import { stepChart } from "./timeline.js";
 
 const ROW_HEIGHT = 24;
@@ -97,18 +98,24 @@ export function stepTab() {
   if (!runs.length) return h("p.note", null, t("no_runs"));
   if (!hasRule(state.show.focus))
     return [h("div.row", null, runChooser()), h("p.note", null, t("recorded_has_no_rule"))];
-  const lines = (/** @type {Api.Step} */ { theta, gradient, lines: typeset }, /** @type {number} */ i) =>
-    h(
-      "div.card",
-      null,
-      h("p.note", null, symbol(axes[i]), `: θ = ${num(theta[i], 6)}, g = ${num(gradient[i], 6)}`),
-      typeset.map((line) => math(line[i], "typeset")),
+  const cards = (/** @type {Api.Step} */ { theta, gradient, lines, by_axis }) => {
+    const given = (/** @type {number[]} */ some) =>
+      [theta, gradient].map((parts, i) => `${"θg"[i]} = ${tuple(some.map((axis) => num(parts[axis], 6)))}`).join(", ");
+    return (by_axis ? axes.map((_, i) => [i]) : [[...axes.keys()]]).map((some) =>
+      h(
+        "div.card",
+        null,
+        h("p.note", null, by_axis && [symbol(axes[some[0]]), ": "], given(some)),
+        lines.map((line) => math(line[some[0]], "typeset")),
+      ),
     );
+  };
   return [
     h("div.row", null, runChooser(), step && h("h2", null, t("step_number", { step: count(step.step) }))),
     state.step && !step && h("p.note", null, t("step_concealed")),
     status("step")[1],
-    h("div", { id: "step-lines" }, step && axes.map((_, i) => lines(step, i))),
+    h("div", null, state.step && geometrySection(state.step)),
+    h("div", { id: "step-lines" }, step && cards(step)),
     h("div", null, batch && batchRows(batch)),
     h("div", null, step && unrolled(step)),
   ];
@@ -119,7 +126,7 @@ export function variablesChart() {
   const { names = [], lines = [] } = state.series ?? {};
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
     const values = lines.flatMap(({ y }) => y);
-    const steps = { low: 0, high: Math.max(1, duration(state.scene)) };
+    const steps = { low: 0, high: Math.max(1, timelineEnd()) };
     drawLayers(chart(element, steps, scaleOf(values, { log: names.join() === "@step_size" })), lines);
   };
   const flip = (/** @type {string} */ name) =>

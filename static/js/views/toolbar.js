@@ -68,6 +68,7 @@ export function toolbar() {
         "layer-menu",
         t("layers"),
         planar && layer("arrows"),
+        planar && layer("flow"),
         planar && layer("curvature"),
         layer("undecided"),
         planar && !isSolid() && equal,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -13,15 +14,17 @@ from saddlescope.analysis.maps import cell_work, fitted_side
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import operation
 from saddlescope.api.shown.ground import Detail, Drawing, drawing, frame_of, is_solid
-from saddlescope.arrays import Finite, FiniteFloats
+from saddlescope.arrays import Finite, FiniteFloats, Floats
 from saddlescope.cache import cached
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.linear import eigen
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.pictures.fields import basin_layers, curvature_image, descent_arrows, target_colors
+from saddlescope.pictures.flow import SEEDS, STRIDES, streamlines
 from saddlescope.pictures.layers import Layer
 from saddlescope.plots.style import ThemeName, run_colors, run_titles
 from saddlescope.scene import Scene
+from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.surface import View, lattice
 
 _ARROWS_A_SIDE = 23
@@ -58,9 +61,15 @@ class ShownBasins:
     drawing: Drawing
 
 
+def _gradients(surface: FormulaSurface, points: Floats) -> Floats:
+    """A row for each point. It is NaN where the loss has no value."""
+    loss, *gradient = surface.sample([surface.landscape.checked_loss, *surface.landscape.gradient], points)
+    return np.where(np.isfinite(loss)[:, None], np.column_stack(gradient), np.nan)
+
+
 @operation("shown/fields", queue="search")
 def shown_fields(scene: Scene, *, theme: ThemeName = "light") -> ShownFields:
-    """Those that `show.layers` names: descent arrows, and where the surface is convex, concave or saddle-shaped."""
+    """Those of `show.layers`: descent arrows, gradient flow, and where the surface is convex, concave or neither."""
     surface, layers = scene.surface, list[Layer]()
     landscape = surface.landscape
     side = int(np.clip(np.sqrt(_CURVATURE_WORK / surface.point_work), 12, 200))
@@ -73,9 +82,10 @@ def shown_fields(scene: Scene, *, theme: ThemeName = "light") -> ShownFields:
     if "arrows" in scene.show.layers and surface.dimension == 2:
         limits.check_work(2 * surface.point_work * _ARROWS_A_SIDE**2)
         points = lattice(scene.view, _ARROWS_A_SIDE)[1]
-        loss, *gradient = surface.sample([landscape.checked_loss, *landscape.gradient], points)
-        defined = np.isfinite(loss)
-        layers.append(descent_arrows(points[defined], np.column_stack(gradient)[defined], frame_of(scene)))
+        layers.append(descent_arrows(points, _gradients(surface, points), frame_of(scene)))
+    if "flow" in scene.show.layers and surface.dimension == 2:
+        limits.check_work(4 * surface.point_work * SEEDS * STRIDES)
+        layers.append(streamlines(partial(_gradients, surface), frame_of(scene)))
     return ShownFields(drawing(scene, layers, theme))
 
 

@@ -6,22 +6,20 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from saddlescope.analysis.progress import Progress, progress_of
 from saddlescope.analysis.steps import Step, variables
-from saddlescope.analysis.thinning import Samples, sampled
-from saddlescope.analysis.verdicts import Verdict, judge
 from saddlescope.api import data, steps
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import Around, StepNumber, Thin, operation
 from saddlescope.api.paths import check_runs
+from saddlescope.api.shown.charts import charts_of
 from saddlescope.api.shown.ground import Drawing, drawing, frame_of
 from saddlescope.api.shown.maps import mapped_runs
 from saddlescope.arrays import Floats
-from saddlescope.cache import cached
 from saddlescope.errors import blame
 from saddlescope.lessons import lesson_entry
 from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
-from saddlescope.optimize.recorded_runner import RecordedRunner
-from saddlescope.optimize.rule_runner import RuleRunner
+from saddlescope.pictures.charts import Chart
 from saddlescope.pictures.geometry import extent, geometry_layers
 from saddlescope.pictures.layers import Layer, Lines, Trail
 from saddlescope.pictures.points import mark
@@ -40,6 +38,7 @@ _FAINT = 0.4
 class ShownPaths:
     drawing: Drawing
     """It has a trail for every run, and the start. A run that is not shown is in no pane."""
+    charts: list[Chart]
 
 
 @dataclass(frozen=True)
@@ -68,26 +67,26 @@ def _focus_color(scene: Scene) -> str:
     return f"run{run_colors(scene)[scene.show.focus]}"
 
 
-@cached(lambda judged: 80 * len(judged[0].x))
-def _judged(runner: RuleRunner | RecordedRunner, thin: int, around: int | None) -> tuple[Samples, Verdict]:
-    """Kept, so that a change to one run or to what is shown doesn't run the others again."""
-    trajectory = runner.run()
-    return sampled(trajectory, thin, around), judge(trajectory, runner.surface, runner)
+def progresses(scene: Scene, thin: int, around: int | None = None) -> list[Progress]:
+    check_runs(scene)
+    made = []
+    for i, runner in enumerate(scene.runners()):
+        with blame(f"runs.{i}"):
+            made.append(progress_of(runner, thin, around))
+    return made
 
 
 @operation("shown/paths")
 def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme: ThemeName = "light") -> ShownPaths:
-    """Every run's trail, and the start. Over a map, a pane has only the mapped run."""
-    check_runs(scene)
+    """Every run's trail, the start, and the chart. Over a map, a pane has only the mapped run."""
+    runs = progresses(scene, thin or THIN, around)
     show, curtain, mapped = scene.show, Curtain.of(scene), mapped_runs(scene)
     annotated = show.tab in ("inspect", "step")
     inspected = show.focus if show.tab == "step" or show.follow else None
     layers: list[Layer] = []
     for i, (title, color) in enumerate(zip(run_titles(scene), run_colors(scene), strict=True)):
-        with blame(f"runs.{i}"):
-            whole, whole_verdict = _judged(scene.runners()[i], thin or THIN, around)
-        samples, verdict = curtain.path(whole, whole_verdict)
-        made = 0 if scene.runs[i].recorded else int(whole.point_steps[-1])
+        samples, verdict = curtain.path(runs[i].samples, runs[i].verdict)
+        made = 0 if scene.runs[i].recorded else int(runs[i].samples.point_steps[-1])
         panes = tuple(pane for pane, run in enumerate(mapped) if run == i) if mapped else (0,)
         layers.append(
             Trail(
@@ -106,7 +105,7 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
         )
     loss = scene.surface.loss(np.array(scene.start))
     layers.append(mark("start", scene.start, loss, symbol="start", size=12, legend=Message("page.start")))
-    return ShownPaths(drawing(scene, layers, theme))
+    return ShownPaths(drawing(scene, layers, theme), charts_of(scene, runs))
 
 
 @operation("shown/step")

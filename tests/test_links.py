@@ -8,10 +8,9 @@ import numpy as np
 import pytest
 
 import saddlescope
-from helpers import ROOT, reference
+from helpers import ROOT, STEPPING, reference
 from saddlescope import InputError, Scene, from_link, to_link
 from saddlescope.link import open_link
-from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.scene import parse_json, read
 
 
@@ -45,7 +44,7 @@ def random_scene(generator):
     runs = [
         generator.choice(
             [
-                {"optimizer": generator.choice(list(OPTIMIZERS))},
+                {"optimizer": generator.choice([*STEPPING, "gd_armijo"])},
                 {"rule": "m = g + m*noise # +\nθ -= lr*m", "params": {"noise": 0.5, "lr": number()}},
             ]
         )
@@ -55,7 +54,9 @@ def random_scene(generator):
     show = {
         "step": 3,
         "at": (number(), 0),
-        "layers": ["arrows", "undecided"],
+        "layers": ["arrows", "flow", "undecided"],
+        "log": False,
+        "against": "evaluations",
         "exercise": True,
         "map": "sweep",
         "sweep": ["lr", "beta"],

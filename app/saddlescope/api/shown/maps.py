@@ -31,6 +31,8 @@ _ARROWS_A_SIDE = 23
 _CURVATURE_WORK = 1e9
 _COARSE, _FINE = (56, 1e9), (256, 4e10)
 """A map's side, and the work that it may take."""
+_SELDOM_TO_THE_END = 10
+"""Work is counted to the last step and each loop's cap. A rule that stops by itself takes far less."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,7 @@ def mapped_runs(scene: Scene) -> list[int]:
 
 @cached(lambda basins: 2 * basins.cells.nbytes + 400 * len(basins.targets))
 def _kept_map(runner: RuleRunner, view: View, wanted_side: int, work: float) -> Basins:
+    work *= _SELDOM_TO_THE_END if runner.recurrence.can_stop else 1
     side = fitted_side(cell_work(runner), wanted_side, len(runner.start), work=work)
     return map_basins(runner, view, side, shrunk=side < wanted_side)
 

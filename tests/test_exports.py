@@ -16,6 +16,7 @@ from saddlescope.surfaces.levels import COUNT, choose_levels
 HOSTILE = '=1+1"</script><b>%{x}$\n'
 ALL = [{"optimizer": name, "params": {"lr": 0.01}} for name in STEPPING]
 WITH_MATRICES = [
+    "H = hessian(theta)\ntheta -= times(2^(H/9), g)/9 + times(H == H, g)/9 + eigvec(H)/20 + eigvec(1)/30",
     "start G = 0.1\nG = G + outer(g, g)\ntheta -= solve(sqrt(G), g)/3",
     "A = 2 + outer(g, unit(1))/9 - hessian(theta + 1)/9\ntheta -= (A^-1*g + A*A*g - diag(A)/9)/40",
     "H = hessian(theta)\ntheta -= solve(where(H < 1, 1, H), g)/9 + times(max(2, H)/3, g)/eigmax(|H| + 9)",
@@ -64,6 +65,7 @@ def test_csv_holds_every_step_and_no_formula():
         },
         {"f": "two_weights", "runs": [{"optimizer": "saddle_free_newton"}]},
         {"f": "rosenbrock", "start": [-1.2, 1], "runs": [{"optimizer": name} for name in SEARCHING if name != "cg"]},
+        {"f": "x*y + x^4 + y^4", "start": [0, 0], "runs": [{"optimizer": "trust_region", "params": {"tol": 1e-3}}]},
         {"f": "saddle", "start": [1, 0], "runs": [{"optimizer": "trust_region"}, {"optimizer": "cg"}]},
         {
             "f": "w^4 + w^2",

@@ -169,6 +169,11 @@ def test_the_race_counts_evaluations_and_takes_rules_with_nothing_to_tune():
         assert entry.evaluations == saddlescope.paths(tuned)[0].evaluations.total
 
 
+def test_a_rule_with_nothing_to_tune_races_on_large_data():
+    (entry,) = tune(Scene(data={"set": "line", "rows": 60_000}, runs=[{"optimizer": "bfgs"}])).leaderboard
+    assert entry.steps < 6
+
+
 def test_a_step_of_a_line_search_shows_its_trials():
     scene = scene_of("rosenbrock", START, "gd_armijo")
     search, g = step(scene, step=1).geometry.search, rosen_der(START)

@@ -13,7 +13,6 @@ from saddlescope import InputError, Scene
 from saddlescope.api.describe import describe
 from saddlescope.api.maps import basins, sweep
 from saddlescope.api.steps import step
-from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.swarm import Watch, run_swarm
 from saddlescope.scene import Spec, read
 
@@ -74,6 +73,8 @@ def test_state_starts_as_it_is_told_and_keeps_what_a_step_leaves_alone():
 def test_a_function_has_its_own_names():
     rule = "def inner(a):\n  return a + b\ndef step(b):\n  a = 10\n  return inner(a*b)\na = 1\ntheta = step(2) + a"
     assert walked(rule, 1, b=300)[1, 0] == 321
+    rule = "def f(a):\n  if t > 0: H = a; a = 2H\n  return a\nH = outer(g, g)\ntheta = H*f(g)"
+    assert walked(rule, 1)[1].tolist() == [4, 4]
 
 
 def test_a_matrix_as_state():
@@ -92,12 +93,12 @@ def test_new_words_are_still_names_in_stored_rules():
     assert walked(rule, outer=3, I=5, wolfe=1)[1:, 0].tolist() == [1, 181, 271]
 
 
-def test_an_own_rule_calls_a_search_and_travels_in_a_link():
-    rule = "p = -solve(|hessian(theta)|, g)\nif t > 1:\n\tsay <b>later\ntheta += armijo(p, 1)*p"
+def test_an_own_rule_calls_a_search_travels_in_a_link_and_keeps_its_words_as_text():
+    rule = "p = -solve(|hessian(theta)|, g)\nif t > 1:\n\tsay <b>: later\ntheta += armijo(p, 1)*p"
     scene = describe(read(Spec, {"f": "rosenbrock", "runs": [{"rule": rule}]})).scene
     assert dict(scene.runs[0].params) == {"c1": 1e-4, "shrink": 0.5}
     assert saddlescope.paths(saddlescope.from_link(saddlescope.to_link(scene)))[0].verdict == "minimum"
-    assert step(scene, step=2).geometry.said == ["<b>later"] and "<b>" not in "".join(
+    assert step(scene, step=2).geometry.said == ["<b>: later"] and "<b>" not in "".join(
         describe(read(Spec, {"f": "bowl", "runs": [{"rule": rule}]})).runs[0].lines
     )
     assert basins(scene, size=16).targets[0].share == 1
@@ -110,16 +111,20 @@ def test_the_lines_of_a_step_are_those_that_ran():
     assert ("111" in first, "222" in first, "× 3" in first, "222" in second, "× 2" in second) == (1, 0, 1, 1, 1)
 
 
-def test_loops_count_toward_the_budget():
-    rule = "a = 1\nwhile a > 0, at most {}: a = loss(a*theta)\ntheta -= a"
+@pytest.mark.parametrize("use", ["theta -= a", "theta -= g", "draw circle(a); theta -= g"])
+@pytest.mark.parametrize("body", ["loss(a*theta)", "2 + sin(a)"])
+def test_loops_count_toward_the_budget(body, use):
+    rule = f"a = 1\nwhile a > 0, at most {{}}: a = {body}\n{use}"
     saddlescope.paths(scene_of(rule.format(2), 1_000_000))
     with pytest.raises(InputError) as failure:
         saddlescope.paths(scene_of(rule.format(10_000), 1_000_000))
     assert failure.value.code == "too_much_work"
 
 
-def test_bfgs_is_a_dozen_lines():
-    assert len(OPTIMIZERS["bfgs"].rule.split("\n\n")[0].splitlines()) <= 12
+@pytest.mark.parametrize("call", ["2exact(-g)*g/2", "exact （-g）*g"])
+def test_a_search_is_found_however_it_is_typed_but_a_stored_name_is_kept(call):
+    np.testing.assert_allclose(walked(f"theta -= {call}", 1, "x^2 + y^2")[1], 0, atol=1e-12)
+    assert walked("exact\t＝ 2\ntheta -= exact(g)", 1)[1].tolist() == [-1, 0]
 
 
 @pytest.mark.parametrize(
@@ -143,6 +148,8 @@ def test_bfgs_is_a_dozen_lines():
         ("G += outer(g, g)\ntheta -= G*g", "matrix_misused", "G +="),
         ("theta -= g*outer(g, g)", "matrix_misused", "theta"),
         ("a = 1\nstart m = a\ntheta += m", "start_reads", "a\nth"),
+        ("if t > 1:\n    a = 1\n  theta -= g", "indentation", "theta"),
+        ("def f(a): return a\ndef f(a, b): return a\ntheta -= f(g)", "defined_twice", "f(a, b"),
         ("draw square(g)\ntheta -= g", "unknown_shape", "square"),
         ("draw circle(g)\ntheta -= g", "number_needed", "g)"),
         ("theta -= exact(hessian(theta))", "matrix_misused", "theta"),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from saddlescope.analysis.maps import escaping
+from saddlescope.analysis.verdicts import judge
 from saddlescope.arrays import Finite, FiniteFloats, FloatRows, Floats, IntegerRows, Mask, rounded
 from saddlescope.critical.plane import survey
 from saddlescope.optimize.rule_runner import RuleRunner
@@ -62,9 +63,23 @@ def _ran_off(runner: RuleRunner, ends: Floats, loss: Floats) -> Mask:
     return np.asarray((loss < floor - GOAL * (first - floor)) & (plane.proved | (abs(ends).max(axis=0) > 3 * extent)))
 
 
+def _try_as_it_is(runner: RuleRunner, goal: float) -> Trials:
+    """One path, where a map would run a whole block of lanes."""
+    path = runner.run()
+    diverged = np.array([judge(path, runner.surface, runner).name in ("diverged", "undefined")])
+    steps = np.arange(len(path.loss)) if path.loss_steps is None else path.loss_steps
+    since = steps[~(path.loss <= goal)].max(initial=0)
+    ran_off = _ran_off(runner, path.points[:, -1:], path.loss[-1:])
+    arrived = ~diverged & ~ran_off & (path.loss[-1] <= goal) & (since <= (1 - STAY) * runner.steps)
+    arrival = steps[steps > since].min(initial=runner.steps)
+    return Trials(np.where(diverged, np.nan, path.loss[-1]), np.where(arrived, arrival, np.inf), diverged, ran_off)
+
+
 def try_settings(runner: RuleRunner, settings: Mapping[str, Floats], goal: float | None) -> Trials:
     """Without a goal, only the final losses mean anything."""
-    count = max(map(len, settings.values()), default=1)
+    if not settings:
+        return _try_as_it_is(runner, goal or 0.0)
+    count = max(map(len, settings.values()))
     starts = np.broadcast_to(np.array(runner.start)[:, None], (len(runner.start), count))
     period = 1 << 20 if goal is None else runner.updates_per_epoch
     ends = run_swarm(runner, starts, settings, Watch(goal=goal or 0.0, period=period))

@@ -94,7 +94,11 @@ def tune(scene: Scene) -> Race:
     }
     if not entrants:
         scene.rule_runner(0)  # says why there is nothing to tune
-    trial = 3 * sum(cell_work(entrant.runner) for entrant in entrants.values())
+    runners = [entrant.runner for entrant in entrants.values()]
+    # Where steps differ in their evaluations, each trial is also run as a path that counts them.
+    trial = sum(
+        3 * cell_work(each) + each.work * bool(each.recurrence.counting) for each in runners if each.rate is not None
+    )
     trials = next((count for count in (1024, 512, 256, 128, 64) if count * trial <= _TUNING_WORK), 32)
-    limits.check_work(trials * trial)
+    limits.check_work(trials * trial + 4 * sum(each.work for each in runners))
     return race(entrants, trials)

@@ -7,7 +7,7 @@ import numpy as np
 from saddlescope.formula.evaluate import Tape
 from saddlescope.formula.graph import Node, named, names_in, rebuilt, substitute, walk
 from saddlescope.formula.intervals import Interval
-from saddlescope.formula.loops import loops_among, unbound, without_idle_variables
+from saddlescope.formula.loops import loops_among, unbound
 from saddlescope.formula.operators import OPERATORS
 from saddlescope.formula.rows import ROW_COUNT
 from saddlescope.native.elementary import ELEMENTARY
@@ -28,7 +28,6 @@ def instructions(roots: Sequence[Node]) -> int:
 
 def most_work(roots: Sequence[Node]) -> int:
     """The instructions of one evaluation in which every loop runs to its cap."""
-    roots = without_idle_variables(roots)
     passes = {variable: int(loop.passes) for loop in loops_among(walk(roots)) for variable in loop.variables}
     if not passes:
         return instructions(roots)

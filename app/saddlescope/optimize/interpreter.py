@@ -191,7 +191,9 @@ class Interpreter:
     def _call(self, function: Function, arguments: list[Quantity], scope: Scope) -> Quantity:
         *body, last = function.body
         self._callers.append(scope)
-        own = self._callers[0] | _progress(scope) | dict(zip(function.arguments, arguments, strict=True))
+        assigned = set(targets(function.body))
+        inherited = {name: quantity for name, quantity in self._callers[0].items() if name not in assigned}
+        own = inherited | _progress(scope) | dict(zip(function.arguments, arguments, strict=True))
         self.run(tuple(body), own)
         result = self._value(formulas_of(last)[0], own)
         self._callers.pop()

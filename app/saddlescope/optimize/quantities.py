@@ -13,6 +13,8 @@ from saddlescope.formula import linear
 from saddlescope.formula.graph import ONE, ZERO, Node, apply, where
 from saddlescope.formula.linear import Vector
 
+_SLANT = 0.37
+"""An eigenvector points to the right of a line of this slant, on which a textbook's are unlikely to lie."""
 _ASYMMETRY = 1e-9
 """Of a matrix's size: what rounding can leave between the entries of a symmetric one."""
 
@@ -42,7 +44,8 @@ class Spectrum:
     @property
     def lowest_vector(self) -> Vector:
         first, last = self.vectors[0], self.vectors[-1]
-        return tuple(where(self.values[-1] < self.values[0], b, a) for a, b in zip(first, last, strict=True))
+        v = [where(self.values[-1] < self.values[0], b, a) for a, b in zip(first, last, strict=True)]
+        return tuple(where(v[0] + _SLANT * v[-1] < 0, -part, part) for part in v)
 
 
 @dataclass(frozen=True)

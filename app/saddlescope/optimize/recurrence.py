@@ -52,9 +52,17 @@ class Recurrence:
         """More updates, which only a path needs. The counts come last."""
         self.ones = {STEP, *step.powers}
         """State that starts at 1."""
-        roots = [*self.updates.values(), landscape.checked_loss]
-        self.cost = most_work(roots) + len(self.updates)
-        self.length = instructions(without_idle_variables(roots)) + len(self.updates)
+        self.cost, self.length = self._measured([])
+        """The most work of a step in a map, and how long its code is."""
+        results = (node for outcome in self.outcomes for node in entries(outcome.result))
+        told = [*self.counting.values(), *self.bound([*self.drawings, *results])]
+        only_moves = self.rule.is_plain and not self.rule.drawings
+        self.path_cost, self.path_length = (self.cost, self.length) if only_moves else self._measured(told)
+        """The same in a path, which also works out what is only counted, drawn or shown."""
+
+    def _measured(self, more: list[Node]) -> tuple[int, int]:
+        roots = without_idle_variables([*self.updates.values(), self.landscape.checked_loss, *more])
+        return most_work(roots) + len(self.updates), instructions(roots) + len(self.updates)
 
     def bound(self, roots: Sequence[Node]) -> list[Node]:
         return substitute(roots, dict(zip(self.given, self.gradient, strict=True)))

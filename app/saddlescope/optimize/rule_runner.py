@@ -137,8 +137,9 @@ class RuleRunner(Runner):
     @cached_property
     def work(self) -> float:
         shuffling = len(self.surface.rows) if self.surface.rows else 0
-        compiling = _COMPILING * self.recurrence.length if self.recurrence.length > LARGE else 0
-        return (self.steps + 1) * self.step_cost * max(2, ONE_LANE / self.rows_per_step) + shuffling + compiling
+        cost, length = self.recurrence.path_cost, self.recurrence.path_length
+        compiling = _COMPILING * length if length > LARGE else 0
+        return (self.steps + 1) * cost * max(2 * self.rows_per_step, ONE_LANE) + shuffling + compiling
 
     @property
     def rate(self) -> float | None:
@@ -250,7 +251,7 @@ class RuleRunner(Runner):
             start=np.array(self.initial_state(kernel.state))[:, None],
             uniforms=kernel.pack(self.uniforms),
             roots=len(roots),
-            longest_slice=SLICE // max(self.step_cost, 20 * len(roots)),
+            longest_slice=SLICE // max(self.recurrence.path_cost * self.rows_per_step, 20 * len(roots)),
         )
 
     def _record(self, prepared: _Prepared, first: int, end: int) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from saddlescope.errors import InputError
 from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, substitute, walk
 from saddlescope.formula.parser import ARITIES_WITH_JUMPS, closest
 from saddlescope.formula.reader import read_with
-from saddlescope.formula.tokens import check_length
+from saddlescope.formula.tokens import check_length, plain
 from saddlescope.optimize.names import needs_of, unset_names
 from saddlescope.optimize.statements import (
     CALL,
@@ -87,9 +87,10 @@ class Rule:
 
 def with_searches(text: str) -> str:
     """The rule, followed by each of the SEARCHES that it calls and doesn't define itself."""
-    code = re.sub("#.*", "", text)
+    code = re.sub("#.*", "", "".join(map(plain, text)))
     for name, search in SEARCHES.items():
-        if re.search(rf"\b{name} *\(", code) and not re.search(rf"\bdef +{name}\b|\b{name} *([-+*/:]?=|←)", code):
+        is_called = re.search(rf"(?<![A-Za-z_]){name}\s*[(\[{{]", code)
+        if is_called and not re.search(rf"\bdef\s+{name}\b|\b{name}\s*([-+*/:]?=|←)", code):
             text += f"\n\n{search}"
     return text
 

@@ -99,7 +99,7 @@ def _pieces(text: str) -> Iterator[_Piece]:
     """What follows a heading on its line counts as indented under it."""
     for row in re.finditer(r"(?m)^[^\n#]+", "".join(map(plain, text))):
         indent: float = len(row[0].expandtabs(4)) - len(row[0].expandtabs(4).lstrip())
-        for part in re.finditer(r"(?:[^;:]|:=)+:?|:", row[0]):
+        for part in re.finditer(r"\s*say\s[^;]*|(?:[^;:]|:=)+:?|:", row[0]):
             words, position = part[0].rstrip(), row.start() + part.start()
             first, keyword = position + len(words) - len(words.lstrip()), _KEYWORD.match(words)
             word, skipped = (keyword[1].lower(), keyword.end()) if keyword else ("", 0)
@@ -134,14 +134,17 @@ class _Reader:
         self.pieces = list(_pieces(text))[::-1]
         firsts = [(piece.keyword, scan(piece.text, piece.position)) for piece in self.pieces if piece.keyword != "say"]
         self.assigned = {tokens[0].text for keyword, tokens in firsts if tokens and keyword in ("", "start")}
+        self.defined: set[str] = set()
         self.own = {
             tokens[0].text + CALL: len(_split(tokens[2:-1], ",")) for word, tokens in firsts if tokens and word == "def"
         }
 
     def block(self, indent: float, depth: int) -> Block:
         """The statements that are indented further."""
-        statements = []
-        while self.pieces and self.pieces[-1].indent > indent:
+        statements, first = [], self.pieces[-1] if self.pieces else None
+        while first and self.pieces and self.pieces[-1].indent > indent:
+            if depth and self.pieces[-1].indent != first.indent:  # a stored rule's own lines may stand anyhow
+                raise InputError("indentation", position=self.pieces[-1].first)
             statements.append(self._statement(self.pieces.pop(), depth))
         return tuple(statements)
 
@@ -194,6 +197,9 @@ class _Reader:
         names = [token.text for token in tokens if token.kind == "WORD"]
         if not re.fullmatch("WORD _OPEN WORD( _COMMA WORD)* _CLOSE", " ".join(token.kind for token in tokens)):
             raise InputError("function_heading", position=piece.position)
+        if len(set(names[1:])) < len(names[1:]) or names[0] in self.defined:
+            raise InputError("defined_twice", position=piece.position)
+        self.defined.add(names[0])
         self.assigned.update(names[1:])
         return Function(names[0], tuple(names[1:]), self._body(piece, 0), piece.first)
 

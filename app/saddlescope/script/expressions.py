@@ -25,7 +25,7 @@ _FORMS = {
     "max": "torch.maximum({}, {})",
     "where": "torch.where(({}) != 0, {}, {})",
     "norm": "torch.linalg.vector_norm({})",
-    "dot": "(({}) * ({})).expand(len(theta)).sum()",
+    "dot": "(({}) * ({})).expand(len(path[0])).sum()",
     "grad": "grad({})",
     "loss": "loss({})",
     "hessian": "hessian({})",
@@ -36,14 +36,14 @@ _FORMS = {
     "eigmin": "matrix({}).spectrum[0].min()",
     "eigmax": "matrix({}).spectrum[0].max()",
     "eigvec": "matrix({}).lowest_vector()",
-    "unit": "(torch.arange(len(theta)) + 1 == {}).double()",
+    "unit": "(torch.arange(len(path[0])) + 1 == {}).double()",
     "not": "(not holds({}))",
-    "both": "(holds({}) and holds({}))",
-    "either": "(holds({}) or holds({}))",
+    "both": "(holds({}) & holds({}))",
+    "either": "(holds({}) | holds({}))",
 }
 _TAKEN = {"torch", "np", "math", "F", "T", "X", "Y", "loss", "grad", "hessian", "path", "paths", "rows", "steps"}
 _TAKEN |= {"noise", "keys", "batches", "draw", "optimizer", "print", "range", "list", "len", "float", "rate"}
-_TAKEN |= {"Matrix", "matrix", "holds", "StopIteration", "isinstance", "classmethod", "bool", "next", "min"}
+_TAKEN |= {"Matrix", "matrix", "holds", "StopIteration", "isinstance", "classmethod", "bool", "next", "min", "getattr"}
 
 
 def python_name(name: str) -> str:

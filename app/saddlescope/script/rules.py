@@ -33,10 +33,8 @@ def _value(line: Line) -> str:
 
 def _statement(statement: Statement) -> list[str]:
     match statement:
-        case Line("theta"):
-            return [f"theta = {_value(statement)}", "theta = theta.expand(len(path[0]))"][
-                : 1 + _may_be_a_number(statement)
-            ]
+        case Line("theta") if _may_be_a_number(statement):
+            return [f"theta = ({_value(statement)}).expand(len(path[0]))"]
         case Line(name):
             return [f"{python_name(name)} = {_value(statement)}"]
         case Start(line):
@@ -45,8 +43,8 @@ def _statement(statement: Statement) -> list[str]:
             rest = ["else:", *indented(statements(otherwise))] if otherwise else []
             return [f"if holds({_value(condition)}):", *indented(statements(then)), *rest]
         case While(condition, most, body):
-            test = [f"if not holds({_value(condition)}):", "    break"]
-            return [f"for _ in range({most}):", *indented([*test, *statements(body)])]
+            test = [f"if not holds({_value(condition)}) or _ == {most}:", "    break"]
+            return [f"for _ in range({most + 1}):", *indented([*test, *statements(body)])]
         case Function(name, arguments, body):
             return [
                 f"def {function_name(name + CALL)}({', '.join(map(python_name, arguments))}):",

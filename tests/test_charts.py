@@ -39,6 +39,8 @@ def test_the_loss_above_the_minimum_is_the_same_whatever_is_added(offset):
         ("(x^2 + 10y^2)/2", "start=10,1&run=gd:lr=0.001&steps=100000&chart=grad_norm", "linear, ×0.999 a step"),
         ("exp(x) - x + cosh(y) + xy/3", "start=1,1&run=newton&chart=grad_norm", "quadratic"),
         ("rosenbrock", "start=-1.2,1&run=trust_region&chart=distance", "quadratic"),
+        ("rosenbrock", "start=-1.2,1&run=newton&chart=distance", "quadratic"),
+        ("bowl", "run=gd:lr=1e-9&chart=distance", "to (0, 0)"),
         ("rosenbrock", "start=-1.2,1&run=bfgs&chart=distance", "superlinear"),
         ("x^4 + y^4", "start=1,1&run=newton&steps=40&chart=grad_norm", "linear, ×0.296 a step"),
         ("x^4 + y^4", "start=1,1&run=gd:lr=0.1&steps=5000&chart=gap", "sublinear, like 1/k^2"),
@@ -65,8 +67,10 @@ def test_against_evaluations_a_line_search_is_not_free():
 
 
 def test_the_largest_eigenvalue_beside_two_over_the_rate():
-    chart, (path,) = chart_of("rosenbrock", f"run=gd:lr=0.001&schedule1={quote('1/t')}&steps=50&chart=sharpness")
-    sharpness, limit = chart.lines
+    chart, (path, _) = chart_of(
+        "rosenbrock", f"run=gd:lr=0.001&schedule1={quote('1/t')}&run=bfgs&steps=50&chart=sharpness"
+    )
+    sharpness, limit, _ = chart.lines
     np.testing.assert_allclose(sharpness.y, [np.linalg.eigvalsh(rosen_hess(p))[-1] for p in np.c_[path.x, path.y]])
     np.testing.assert_allclose(limit.y, 2000 * K[1:51])
 

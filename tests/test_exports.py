@@ -16,6 +16,7 @@ from saddlescope.surfaces.levels import COUNT, choose_levels
 HOSTILE = '=1+1"</script><b>%{x}$\n'
 ALL = [{"optimizer": name, "params": {"lr": 0.01}} for name in STEPPING]
 WITH_MATRICES = [
+    "H = hessian(theta)\ntheta -= inv(H + 9diag(|diag(H)| + I))*g",
     "H = hessian(theta)\ntheta -= times(2^(H/9), g)/9 + times(H == H, g)/9 + eigvec(H)/20 + eigvec(1)/30",
     "start G = 0.1\nG = G + outer(g, g)\ntheta -= solve(sqrt(G), g)/3",
     "A = 2 + outer(g, unit(1))/9 - hessian(theta + 1)/9\ntheta -= (A^-1*g + A*A*g - diag(A)/9)/40",

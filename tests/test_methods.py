@@ -152,6 +152,31 @@ def test_they_keep_inside_the_domain_and_fit_data(name):
     assert points(saddlescope.paths(scene)[0])[-1] == pytest.approx(np.polyfit(scene.data.x, scene.data.y, 1), abs=1e-6)
 
 
+@pytest.mark.parametrize("name", ["cg", "bfgs", "trust_region", "nelder_mead"])
+def test_a_badly_scaled_fit_is_known_to_be_solved(name):
+    x = np.linspace(80, 760, 14)
+    data = {"x": x, "y": 240 * (1 - np.exp(-5.5e-4 * x)) + 0.1 * np.sin(x)}
+    scene = Scene(data=data, model="a*(1 - exp(-b*x))", start=(500, 1e-4), steps=900, runs=[{"optimizer": name}])
+    (path,) = saddlescope.paths(scene)
+    assert path.verdict == "minimum" and path.loss[-1] == pytest.approx(saddlescope.best_fit(scene).loss)
+
+
+def test_the_top_of_powells_narrow_valley_is_not_called_a_minimum():
+    assert "minimum" not in path_of("(10^4*x*y - 1)^2 + (exp(-x) + exp(-y) - 1.0001)^2", (0, 1), "gd_exact", 500).reason
+
+
+@pytest.mark.parametrize("name", ["gd_exact", "cg", "bfgs", "trust_region", "nelder_mead"])
+@pytest.mark.parametrize(("f", "start"), [("t^3", (-1,)), ("x + y^2", (1, 1))])
+def test_a_loss_without_a_bottom_is_no_plateau(f, start, name):
+    path = path_of(f, start, name, 300)
+    assert path.verdict == ("diverged" if path.loss[-1] < -1e10 else "moving")
+
+
+def test_a_minimum_on_a_kink_is_one_basin():
+    targets = saddlescope.basins(Scene(f="|x| + 2|y|", runs=[{"optimizer": "gd_exact"}]), size=32).targets
+    assert [(target.x, target.y) for target in targets if target.kind == "minimum"] == [(0, 0)]
+
+
 def test_a_search_that_is_stuck_on_a_kink_says_so():
     path = path_of("|x| + 2|y|", (1, 1.3), "gd_exact", 100)
     assert (path.verdict, path.x[-1]) == ("resting", pytest.approx(0.35)) and "no way on" in path.reason
@@ -170,7 +195,7 @@ def test_the_race_counts_evaluations_and_takes_rules_with_nothing_to_tune():
 
 
 def test_a_rule_with_nothing_to_tune_races_on_large_data():
-    (entry,) = tune(Scene(data={"set": "line", "rows": 60_000}, runs=[{"optimizer": "bfgs"}])).leaderboard
+    (entry,) = tune(Scene(data={"set": "line", "rows": 60_000}, steps=100, runs=[{"optimizer": "bfgs"}])).leaderboard
     assert entry.steps < 6
 
 

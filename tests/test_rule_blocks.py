@@ -88,6 +88,15 @@ def test_a_matrix_as_state():
     assert len(walked("theta = sqrt(2 + outer(g, unit(1)))*g")) == 1  # it is not symmetric
 
 
+def test_levenberg_and_marquardt_need_no_values_for_what_they_did_not_name():
+    f, hessian, gradient = "x^2 + xy + 3y^2", np.array([[2, 1], [1, 6]]), np.array([4, 13])
+    for damping, matrix in (("I", np.eye(2)), ("diag(diag(H))", np.diag([2, 6]))):
+        step = np.linalg.solve(hessian + matrix / 2, gradient)
+        rule = f"H = hessian(theta)\ntheta -= inv(H + {damping}/2)*g"
+        np.testing.assert_allclose(walked(rule, 1, f)[1], [1, 2] - step)
+    assert abs(walked("theta -= wolfe(-g, 1)*g", 50, f)[-1]).max() < 1e-4
+
+
 def test_new_words_are_still_names_in_stored_rules():
     rule = "  start = outer^2\nstop += I\n    if = start*stop; draw = eigmin (if)\neigmin = 2\ntheta = draw + wolfe"
     assert walked(rule, outer=3, I=5, wolfe=1)[1:, 0].tolist() == [1, 181, 271]
@@ -108,7 +117,8 @@ def test_an_own_rule_calls_a_search_travels_in_a_link_and_keeps_its_words_as_tex
 def test_the_lines_of_a_step_are_those_that_ran():
     scene = scene_of("if t == 1:\n  a = 111\nelse:\n  a = 222\nwhile a < 500, at most 9: a = 2a\ntheta = a")
     first, second = ("".join(line[0] for line in step(scene, step=number).lines) for number in (1, 2))
-    assert ("111" in first, "222" in first, "× 3" in first, "222" in second, "× 2" in second) == (1, 0, 1, 1, 1)
+    assert [part in first for part in ("✓", "111", "222", "× 3")] == [1, 1, 0, 1]
+    assert [part in second for part in ("✗", "111", "222", "× 2")] == [1, 0, 1, 1]
 
 
 @pytest.mark.parametrize("use", ["theta -= a", "theta -= g", "draw circle(a); theta -= g"])
@@ -153,7 +163,11 @@ def test_a_search_is_found_however_it_is_typed_but_a_stored_name_is_kept(call):
         ("draw square(g)\ntheta -= g", "unknown_shape", "square"),
         ("draw circle(g)\ntheta -= g", "number_needed", "g)"),
         ("theta -= exact(hessian(theta))", "matrix_misused", "theta"),
-        ("theta -= wolfe(g, 1)", "missing_parameter", "wolfe"),
+        ("theta -= f(theta - g)", "written_as", "f("),
+        ("theta -= (g*g^T)*g", "written_as", "T"),
+        ("theta -= g'*g", "written_as", "'"),
+        ("theta -= det(hessian(theta))", "written_as", "det"),
+        ("for i in range(3):\n  theta -= g", "written_as", "for"),
     ],
 )
 def test_a_broken_rule_is_named_and_marked(rule, code, marked):

@@ -476,6 +476,7 @@ declare namespace Api {
     low: number;
     high: number;
     log: boolean;
+    whole: boolean;
   }
   interface Scene {
     v: 1;
@@ -507,6 +508,7 @@ declare namespace Api {
   interface Shape {
     kind: string;
     values: Array<Array<number | null>>;
+    names: Array<string>;
   }
   interface ShownBasins {
     x: Array<number>;
@@ -563,7 +565,7 @@ declare namespace Api {
   }
   interface ShownStep {
     step: Step | null;
-    extent: Array<number | null> | null;
+    box: Array<number | null> | null;
     drawing: Drawing;
   }
   interface Step {

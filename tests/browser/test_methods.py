@@ -31,7 +31,7 @@ def test_bfgs_is_added_read_edited_and_shared(visit):
 
 def test_a_paused_line_search_shows_its_trials_and_conditions(visit):
     page = visit(f"?f={quote('x^2+3y^2')}&view=-5,5,-5,5&start=1,1&run=gd_armijo:lr=0.8&tab=step&step=1")
-    expect(page.locator("#tab-body")).to_contain_text("Took a = 0.2. Points tried: 3.")
+    expect(page.locator("#tab-body")).to_contain_text("Took α = 0.2. Points tried: 3.")
     expect(page.locator("#tab-body")).to_contain_text("Armijo")
     trials = [(1 - 2 * a, 1 - 6 * a) for a in (0.8, 0.4, 0.2)]
     assert painted(page, "marks", [*trials, (3, 3)])[:, 3].tolist() == [255, 255, 255, 0]

@@ -110,7 +110,14 @@ def _add_kinks(surface: FormulaSurface, ends: Floats, radii: Floats, targets: li
         first = len(targets)
         for place in places[_distinct(places.T, radii / 2)[0]]:
             near = left[(abs(ends[left] - place) <= radii).all(axis=1) & (labels[left] == UNSETTLED)]
-            if len(near):
+            known = (
+                i
+                for i, each in enumerate(targets[:first])
+                if each.kind == kind and (each.x, each.y) == coordinates(place)
+            )
+            if len(near) and (same := next(known, None)) is not None:  # other runs landed on it exactly
+                labels[near] = same
+            elif len(near):
                 labels[near] = len(targets)
                 targets.append(_target(place, kind, loss, first))
 

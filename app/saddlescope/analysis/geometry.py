@@ -26,6 +26,8 @@ class Shape:
     """`point`, `polygon`, `circle`, `model` or `search`."""
     values: FloatRows
     """Its points; its radius; its matrix; or its direction."""
+    names: list[str]
+    """Of its arguments. One that is not just a name has none."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +99,13 @@ def geometry_of(runner: RuleRunner, step: int, theta: Floats, gradient: Floats, 
         if command.word == "say":
             said.append(_spoken(command.text))
         else:
-            shapes.append(Shape(command.word, numbers[: rows * columns].reshape(rows, columns)))
+            shapes.append(
+                Shape(
+                    command.word,
+                    numbers[: rows * columns].reshape(rows, columns),
+                    [line.typed.name for line in command.arguments],
+                )
+            )
         if command.word == "search" and 0 < length(numbers[:side]) < np.inf:
             searches.append(numbers)
     surface = surface_of_step(runner, step)

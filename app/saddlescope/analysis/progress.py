@@ -13,6 +13,7 @@ from saddlescope.arrays import Floats, Integers
 from saddlescope.cache import cached
 from saddlescope.formula.linear import eigen
 from saddlescope.optimize.feeds import schedule_factors
+from saddlescope.optimize.quantities import entries
 from saddlescope.optimize.recorded_runner import RecordedRunner
 from saddlescope.optimize.rule_runner import RuleRunner
 
@@ -20,7 +21,7 @@ Measure = Literal["loss", "gap", "distance", "grad_norm", "rate", "sharpness"]
 _ROUNDING = 1e-15
 _HESSIAN_WORK = 1e8
 _OWN_RATE = "alpha"
-"""In a rule with blocks, the step length that its search chose."""
+"""In a rule with blocks or without lr, the step length that it chose."""
 
 
 class Series(NamedTuple):
@@ -60,13 +61,19 @@ class Progress:
     def evaluations_at(self, steps: Integers) -> Floats | None:
         return None if self.spent is None else self.spent[np.searchsorted(self.samples.point_steps, steps)]
 
+    @property
+    def chooses_its_rate(self) -> bool:
+        if not isinstance(self.runner, RuleRunner) or (self.runner.recurrence.rule.is_plain and self.runner.rate):
+            return False
+        return len(entries(self.runner.recurrence.variables.get(_OWN_RATE, ()))) == 1
+
     @cached_property
     def _rates(self) -> Series | None:
         runner, steps = self.runner, self.samples.point_steps[1:]
         if not isinstance(runner, RuleRunner) or not len(steps):
             return None
-        own = None if runner.recurrence.rule.is_plain else runner.recurrence.variables.get(_OWN_RATE)
-        if isinstance(own, tuple) and len(own) == 1:
+        if self.chooses_its_rate:
+            own = entries(runner.recurrence.variables[_OWN_RATE])
             return Series(steps, runner.record(runner.recurrence.bound(own), 0, int(steps[-1]))[0][0, steps - 1])
         if runner.rate is None:
             return None

@@ -9,6 +9,8 @@ _FEWEST = 8
 """Steps, for a rate that is fitted."""
 _STRAIGHT = 0.8
 """The least share of its variance that a line must explain in each half."""
+_LEAST_FALL = 0.1
+"""Of the logarithm. A run that gains less is creeping, at no rate worth a name."""
 _SAME_SLOPE = 0.12
 _ABRUPT = 1e-9
 """A step that leaves this share of the error has left only rounding."""
@@ -34,7 +36,8 @@ def _accelerating(errors: Floats) -> Message | None:
     gains = -np.diff(np.log(errors))
     if len(gains) < 3 or gains[-3:].min() <= 0 or errors[-2] > _FAR_DOWN * errors.max():
         return None
-    if gains[-1] > np.log(100) and (gains[-2:] >= _QUADRATIC * gains[-3:-1]).all():
+    doubling = (each[-2:] >= _QUADRATIC * each[-3:-1] for each in (gains, np.log(errors.max() / errors)))
+    if gains[-1] > np.log(100) and any(map(np.all, doubling)):
         return Message("rate.quadratic")
     recent, before = gains[-3:].mean(), gains[-9:-3].mean() if len(gains) > 3 else gains[0]
     return Message("rate.superlinear") if recent > np.log(10) and recent > 1.5 * before else None
@@ -57,7 +60,7 @@ def observed_rate(steps: Integers, errors: Floats, floor: float) -> Message | No
         return faster
     quarter, half = np.searchsorted(steps, [steps[-1] / 4, steps[-1] / 2]).tolist()
     earlier, later, at, logs = slice(quarter, half + 1), slice(half, None), steps.astype(float), np.log(errors)
-    if steps[-1] < _FEWEST:
+    if steps[-1] < _FEWEST or logs[quarter] - logs[-1] < _LEAST_FALL:
         return None
     if (slope := _steady_slope(at, logs, earlier, later)) is not None:
         return Message("rate.linear", factor=f"{np.exp(slope):.{max(3, 2 - int(np.log10(-slope)))}g}")

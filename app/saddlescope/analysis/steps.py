@@ -16,7 +16,7 @@ from saddlescope.optimize.listing import loop_heading
 from saddlescope.optimize.quantities import Quantity, Spectrum, entries
 from saddlescope.optimize.recurrence import Recurrence
 from saddlescope.optimize.rule_runner import RuleRunner
-from saddlescope.optimize.statements import RULE_FUNCTIONS, While
+from saddlescope.optimize.statements import RULE_FUNCTIONS, If, While, only_stops
 
 HISTORY = 400
 """How many past gradients a move is unrolled into."""
@@ -167,10 +167,16 @@ def explain(runner: RuleRunner, step: int) -> Step:
             return f"{loop_heading(statement)}<math>{word(f'× {now(result)[0]:.0f}')}</math>"
         numbers = {name: value(quantity, axis) for name, quantity in reads.items()}
         numbers |= {name + _WHOLE: value(quantity, None) for name, quantity in reads.items()}
+        digits = 6 if recurrence.by_axis else 4
+        if isinstance(statement, If):
+            test = typeset(statement.condition.typed, values=numbers, digits=digits)
+            return f"<math>{word('if')}</math>{test}<math>{word('✓' if now(result)[0] else '✗', between=True)}</math>"
         shown = _for_axis(statement.typed, position[axis] if axis is not None and len(axes) > 1 else None)
-        return typeset(shown, statement.name, numbers, value(result, axis), digits=6 if recurrence.by_axis else 4)
+        return typeset(shown, statement.name, numbers, value(result, axis) if shown.args else None, digits=digits)
 
-    ran = [outcome for outcome in recurrence.outcomes if history[outcome.reached][-1]]
+    ran = [
+        outcome for outcome in recurrence.outcomes if history[outcome.reached][-1] and not only_stops(outcome.statement)
+    ]
     lines = [[line(outcome, axis if recurrence.by_axis else None) for axis in axes] for outcome in ran]
     with np.errstate(all="ignore"):
         theta, gradient = now(position), now(recurrence.given)

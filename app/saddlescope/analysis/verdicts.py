@@ -32,7 +32,9 @@ _NO_STEP = 1e-10
 _SLOPE_STAYS = 0.05
 """A run that rests with this share of its steepest slope is held by its rule, not by the ground."""
 _FLAT = 1e-6
-"""A run that stops by itself is on flat ground if its gradient is below this share of the loss, or of 1."""
+"""A run that stops by itself is on flat ground if its gradient is below this."""
+_BOTTOMLESS = 1e9
+"""A run has found no bottom if it ends this many times as far out as it began, and as far below zero."""
 _JITTER = 1.5
 """A run jitters around a point that is within this many times the span of its last quarter."""
 _BESIDE, _HEADING = 0.2, 0.1
@@ -123,6 +125,18 @@ def _landed(ending: Ending) -> Verdict | None:
     return _verdict(ending, target.kind, reason, target, _arrival(ending))
 
 
+def _bottomless(ending: Ending) -> Verdict | None:
+    """A search down an endless slope leaps as far as doubles let it, and then creeps or stops."""
+    loss = ending.trajectory.loss
+    if ending.trajectory.spent is None or ending.trajectory.status == Status.DIVERGED:
+        return None
+    far = length(ending.end) > _BOTTOMLESS * max(1.0, length(ending.start))
+    if not (far and loss[-1] < -_BOTTOMLESS * max(1.0, abs(loss[0]))):
+        return None
+    found_one = ending.target and ending.target.kind == "minimum"
+    return None if found_one else Verdict("diverged", Message("verdict.bottomless", loss=_rough(loss[-1])))
+
+
 def _stopped(ending: Ending) -> Verdict | None:
     """By its rule: at a critical point, or where its search could make no progress."""
     if not ending.stopped:
@@ -132,7 +146,7 @@ def _stopped(ending: Ending) -> Verdict | None:
         arrival = _arrival(ending)
         reason = _about_target(ending, "finished" if arrival > 1 else f"settled_{arrival}", steps=arrival, step=step)
         return _verdict(ending, target.kind, reason, target, arrival)
-    flat = ending.slope <= _FLAT * max(1.0, abs(ending.trajectory.loss[-1]))
+    flat = ending.slope <= _FLAT
     key = "verdict.at_jump" if ending.at_a_jump else "verdict.stopped_flat" if flat else "verdict.stalled"
     reason = Message(key, place=_shown(ending, ending.end), step=step, slope=_rough(ending.slope))
     return Verdict("plateau" if key == "verdict.stopped_flat" else "resting", reason)
@@ -256,6 +270,7 @@ def _moving(ending: Ending) -> Verdict:
 _CASES: tuple[Callable[[Ending], Verdict | None], ...] = (
     _undefined,
     _landed,
+    _bottomless,
     _stopped,
     _diverged,
     _settled,

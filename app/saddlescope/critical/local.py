@@ -31,6 +31,18 @@ class Roots(NamedTuple):
     """The Hessian is clearly not singular, so it decides the class."""
 
 
+def _regular_in_other_units(objective: Objective, at: Jet, scale: float) -> Mask:
+    """With parameters such as 200 and 0.0005, a sound eigenvalue is tiny, and any step across the valley changes it."""
+    with np.errstate(all="ignore"):
+        units = np.sqrt(abs(np.diagonal(at.hessian, axis1=1, axis2=2)))
+        balanced = np.nan_to_num(at.hessian / units[:, :, None] / units[:, None, :], posinf=0, neginf=0)
+        sizes = abs(np.linalg.eigvalsh(balanced))
+        weakest = at.eigenvectors[np.arange(len(units)), abs(at.eigenvalues).argmin(axis=1)]
+        nudge = 1e-7 * scale * weakest + 100 * at.step[:, None] * at.eigenvectors.sum(axis=1)
+        steady = abs(objective.jet(at.point + nudge).eigenvalues - at.eigenvalues) < _STEADY * abs(at.eigenvalues)
+    return np.asarray(steady.all(axis=1) & (sizes.min(axis=1) > 100 * _SINGULAR * sizes.max(axis=1)))
+
+
 def find_roots(objective: Objective, points: Floats, scale: float, steps: int = 100) -> Roots:
     """Where Newton's method leads from each row of `points`. `scale` is a length over which the runs moved."""
     at = objective.newton(points, steps=steps if objective.cost < _COSTLY else 25, close=1e-13 * scale)
@@ -42,7 +54,11 @@ def find_roots(objective: Objective, points: Floats, scale: float, steps: int = 
         sizes = abs(at.eigenvalues)
         steady = abs(beside - at.eigenvalues) < _STEADY * sizes
         regular = steady.all(axis=1) & (sizes.min(axis=1) > _SINGULAR * sizes.max(axis=1))
-    return Roots(at, at.step <= 1e-5 * scale + 1e-14 * abs(at.point).max(axis=1), steady, regular)
+    converged = at.step <= 1e-5 * scale + 1e-14 * abs(at.point).max(axis=1)
+    if len(doubtful := np.flatnonzero(converged & ~regular)):
+        clear = doubtful[_regular_in_other_units(objective, Jet(*(part[doubtful] for part in at)), scale)]
+        steady[clear], regular[clear] = True, True
+    return Roots(at, converged, steady, regular)
 
 
 def on_a_jump(objective: Objective, place: Floats, radius: float) -> bool:

@@ -59,11 +59,15 @@ NAN = number(math.nan)
 class Outcome(NamedTuple):
     """What a statement did, outside loops and functions."""
 
-    statement: Line | While
+    statement: Line | If | While
     reached: Node
     reads: Scope
     result: Quantity
-    """Of a loop, the number of its passes."""
+    """Of a choice, whether its condition held; of a loop, the number of its passes."""
+
+
+def _reads(line: Line, scope: Scope) -> Scope:
+    return {name: scope[name] for name in names_in([line.typed])}
 
 
 def _progress(scope: Scope) -> Scope:
@@ -115,14 +119,16 @@ class Interpreter:
         self._spend(len(scope) if isinstance(statement, If | While) else 1)
         match statement:
             case Line(name):
-                reads = {read: scope[read] for read in names_in([statement.typed])}
+                reads = _reads(statement, scope)
                 scope[name] = self._value(statement, scope)
                 self._note(statement, reads, scope[name])
             case Start(line):
                 with self._nested(inside=True):
                     self._branch(apply("eq", STEP, 1), (line,), (), scope)
             case If(condition, then, otherwise):
-                self._branch(_holds(self._value(condition, scope)), then, otherwise, scope)
+                holds = _holds(self._value(condition, scope))
+                self._note(statement, _reads(condition, scope), (holds,))
+                self._branch(holds, then, otherwise, scope)
             case While():
                 self._note(statement, {}, (self._loop(statement, scope),))
             case Command("stop"):
@@ -133,7 +139,7 @@ class Interpreter:
             case Command():
                 self._draw(statement, scope)
 
-    def _note(self, statement: Line | While, reads: Scope, result: Quantity) -> None:
+    def _note(self, statement: Line | If | While, reads: Scope, result: Quantity) -> None:
         if not self._inside and not self._callers:
             self.outcomes.append(Outcome(statement, self._reached, reads, result))
 
@@ -256,6 +262,10 @@ class Interpreter:
                 return (linear.dot(as_vector(u, size), as_vector(v, size)),)
             case "outer", [u, v]:
                 return Square(tuple(tuple(a * b for b in as_vector(v, size)) for a in as_vector(u, size)))
+            case "diag", [tuple() as v] if len(v) > 1:
+                return Square(tuple(tuple(part if i == j else ZERO for j in range(size)) for i, part in enumerate(v)))
+            case "inv", [a]:
+                return combined("div", [(ONE,), as_matrix(a, size)], self._apply)
             case "diag" | "solve" | "times" | "eigmin" | "eigmax" | "eigvec", [first, *rest]:
                 return self._of_matrix(node.op, first, rest)
             case "mul", [Spectrum() | Square() as matrix, tuple() as v] if len(v) > 1 or size == 1:

@@ -4,7 +4,19 @@ from collections.abc import Iterator
 
 from saddlescope.formula.graph import apply, named
 from saddlescope.formula.typeset import typeset, word
-from saddlescope.optimize.statements import CALL, SHAPES, Block, Command, Function, If, Line, Start, Statement, While
+from saddlescope.optimize.statements import (
+    CALL,
+    SHAPES,
+    Block,
+    Command,
+    Function,
+    If,
+    Line,
+    Start,
+    Statement,
+    While,
+    only_stops,
+)
 
 
 def _words(text: str, *, between: bool = False) -> str:
@@ -37,7 +49,7 @@ def _lines(statement: Statement, opening: str = "if") -> Iterator[tuple[int, str
             yield 0, _words("start") + _formula(line)
         case Command():
             yield 0, _command(statement)
-        case If(condition, (Command("stop"),), ()) if opening == "if":
+        case If(condition) if opening == "if" and only_stops(statement):
             yield 0, _words("stop if") + _formula(condition)
         case If(condition, then, otherwise):
             yield 0, _words(opening) + _formula(condition)

@@ -24,7 +24,9 @@ from saddlescope.optimize.statements import (
     Function,
     Line,
     Start,
+    Statement,
     flattened,
+    formulas_of,
     read_statements,
     targets,
 )
@@ -47,15 +49,27 @@ class Rule:
     reads_steps: bool
     """Whether it uses `steps`, the number of updates that the run makes."""
     reads_identity: bool
+    optional: frozenset[str]
+    """Parameters that need no value: I, and those that only an added search reads."""
 
     @cached_property
     def assigned(self) -> list[str]:
         return targets(self.body)
 
     @cached_property
+    def statements(self) -> list[Statement]:
+        """All of them, at any depth, its functions' too."""
+        return list(
+            flattened(self.body + tuple(each for function in self.functions.values() for each in function.body))
+        )
+
+    @cached_property
+    def formulas(self) -> list[Line]:
+        return [line for statement in self.statements for line in formulas_of(statement)]
+
+    @cached_property
     def commands(self) -> list[Command]:
-        blocks = self.body + tuple(statement for function in self.functions.values() for statement in function.body)
-        return [statement for statement in flattened(blocks) if isinstance(statement, Command)]
+        return [statement for statement in self.statements if isinstance(statement, Command)]
 
     @cached_property
     def drawings(self) -> list[Command]:
@@ -123,7 +137,9 @@ def read_rule(text: str) -> Rule:
         isinstance(each, Line) and all(node.op != "outer" for node in walk([each.typed])) for each in body
     )
     reads_identity = not first_format and parameters.pop(IDENTITY, None) is not None
-    return Rule(body, functions, tuple(state), parameters, reads_steps, reads_identity)
+    added = [uses for call, uses in needs.items() if functions[call].position > len(text)]
+    optional = frozenset([IDENTITY]).union(*added)
+    return Rule(body, functions, tuple(state), parameters, reads_steps, reads_identity, optional)
 
 
 @cached(lambda _: 8_000 + 400 * NODE_BYTES)

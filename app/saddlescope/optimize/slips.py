@@ -3,12 +3,20 @@
 import re
 
 from saddlescope.errors import InputError
-from saddlescope.formula.graph import Node, fold
+from saddlescope.formula.graph import Node, fold, names_in, walk
 from saddlescope.formula.parser import closest, function_named
 from saddlescope.optimize.rules import Rule
-from saddlescope.optimize.statements import ARITIES_IN_RULES
+from saddlescope.optimize.statements import ARITIES_IN_RULES, Line
 
 _GRADIENT_WORDS = ("gradient", "gradients", "grads", "dw", "dx", "G")
+
+
+def _stands_as_in_a_textbook(name: str, line: Line) -> bool:
+    """As in s^T, or in f(theta + p)."""
+    nodes = [node for node in walk([line.typed]) if node.op in ("pow", "mul")]
+    if name == "T":
+        return any(node.op == "pow" and node.args[1].name == name for node in nodes)
+    return any(node.args[0].name == name and "theta" in names_in(node.args[1:]) for node in nodes)
 
 
 def slip(name: str, rule: Rule) -> InputError | None:
@@ -17,6 +25,9 @@ def slip(name: str, rule: Rule) -> InputError | None:
     assigned = set(rule.assigned)
     if name == "grad" or name in _GRADIENT_WORDS:
         return InputError("slip_gradient", position=position, name=name)
+    if name in ("f", "L", "T") and any(_stands_as_in_a_textbook(name, line) for line in rule.formulas):
+        form = "outer(s, y), dot(s, y)" if name == "T" else "loss(p)"
+        return InputError("written_as", position=position, found=name, form=form)
     if function := function_named(name, ARITIES_IN_RULES):
         return InputError("slip_function", position=position, name=function)
     if indexed := re.fullmatch(r"(g|theta)_?\d+", name):

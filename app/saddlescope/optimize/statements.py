@@ -14,7 +14,7 @@ from saddlescope.formula.simplify import CONSTANTS, runnable
 from saddlescope.formula.tokens import Token, plain, scan
 
 _APPLIED = {"grad": 1, "loss": 1, "hessian": 1, "norm": 1, "dot": 2, "solve": 2, "times": 2, "diag": 1, "unit": 1}
-_BRACKETED = {"outer": 2, "eigmin": 1, "eigmax": 1, "eigvec": 1}
+_BRACKETED = {"outer": 2, "inv": 1, "eigmin": 1, "eigmax": 1, "eigvec": 1}
 """These are functions only before a bracket, since a stored rule may use them as names."""
 RULE_FUNCTIONS = _APPLIED | _BRACKETED
 ARITIES_IN_RULES = ARITIES_WITH_JUMPS | RULE_FUNCTIONS
@@ -28,6 +28,14 @@ _KEYWORD = re.compile(
     r"\s*(if|elif|else|while|def|start|stop|return|swap|draw|say)\b(?!\s*(?:[-+*/:]?=|←))\s*", re.IGNORECASE
 )
 _HEADINGS = ("if", "elif", "else", "while", "def")
+_OTHERWISE_WRITTEN = {
+    "eye": "I", "identity": "I", "det": "eigmin(H)*eigmax(H)", "mod": "a - b*floor(a/b)", "trace": "dot(diag(H), 1)",
+    "transpose": "outer(s, y), dot(s, y)", "sum": "dot(v, 1)", "inverse": "inv(H)",
+    "'": "outer(s, y), dot(s, y)", "@": "H*v, dot(s, y)", "%": "a - b*floor(a/b)", "!=": "not a == b",
+    "for": "while …, at most 20:", "break": "while …, at most 20:", "continue": "if …:",
+}  # fmt: skip
+"""What people bring from textbooks and programs."""
+_FOREIGN = re.compile(r"['@%]|!=|^\s*(for)\s.*:$|^\s*(break|continue)$")
 _CAP = re.compile(r",?\s*\bat most\s+(\d+)(?:\s+(?:times|passes))?\s*$", re.IGNORECASE)
 
 
@@ -103,6 +111,11 @@ def _pieces(text: str) -> Iterator[_Piece]:
             words, position = part[0].rstrip(), row.start() + part.start()
             first, keyword = position + len(words) - len(words.lstrip()), _KEYWORD.match(words)
             word, skipped = (keyword[1].lower(), keyword.end()) if keyword else ("", 0)
+            if word != "say" and (foreign := _FOREIGN.search(words)):
+                found = foreign[1] or foreign[2] or foreign[0]
+                raise InputError(
+                    "written_as", position=position + words.index(found), found=found, form=_OTHERWISE_WRITTEN[found]
+                )
             if word in _HEADINGS and not words.endswith(":"):
                 raise InputError("heading_colon", position=position + len(words), word=word)
             rest = words[skipped:].removesuffix(":" if word in _HEADINGS else "")
@@ -270,6 +283,10 @@ class _Reader:
                 yield Token("FUNCTION", word + CALL if word + CALL in self.own else word, token.position)
             elif function and (bracket or applied or (function == word and "POWER" in following.kind)):
                 yield Token("FUNCTION", function, token.position)
+            elif bracket and free and word.lower() in _OTHERWISE_WRITTEN:
+                raise InputError(
+                    "written_as", position=token.position, found=word, form=_OTHERWISE_WRITTEN[word.lower()]
+                )
             elif bracket and free and _looks_like_function(word):
                 raise unknown("unknown_function", word, ARITIES_IN_RULES, token.position)
             else:
@@ -288,6 +305,13 @@ def flattened(block: Block) -> Iterator[Statement]:
             yield from flattened(statement.then + statement.otherwise)
         elif isinstance(statement, While):
             yield from flattened(statement.body)
+
+
+def only_stops(statement: Statement) -> bool:
+    match statement:
+        case If(_, (Command("stop"),), ()):
+            return True
+    return False
 
 
 def formulas_of(statement: Statement) -> Sequence[Line]:

@@ -38,6 +38,8 @@ class Scale:
     low: Finite
     high: Finite
     log: bool = False
+    whole: bool = False
+    """It counts, so its ticks are whole numbers."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,7 @@
 """Layers for what a rule draws: its trial points, line, circle, polygon and quadratic model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from saddlescope.analysis.geometry import Geometry
@@ -8,7 +10,7 @@ from saddlescope.analysis.steps import Step
 from saddlescope.arrays import Floats
 from saddlescope.pictures.frame import Frame, isolines, joined
 from saddlescope.pictures.layers import Dash, Label, Layer, Lines, Marks
-from saddlescope.surfaces.surface import Surface
+from saddlescope.surfaces.surface import Surface, within
 from saddlescope.text import Message
 
 _SIDE = 121
@@ -22,16 +24,17 @@ def _of_kind(geometry: Geometry, kind: str) -> list[Floats]:
     return [shape.values for shape in geometry.shapes if shape.kind == kind and np.isfinite(shape.values).all()]
 
 
-def _model_lines(step: Step, matrix: Floats, reach: float, loss: float) -> Floats:
+def _model_lines(step: Step, matrix: Floats, reach: float, loss: float, frame: Frame) -> Floats:
     """Contours through the step's start and below it; with one parameter, the parabola."""
     along = np.linspace(-reach, reach, _SIDE)
     if len(step.theta) == 1:
         return np.array([step.theta + along, loss + step.gradient * along + matrix[0] * along**2 / 2])
     offsets = np.stack(np.meshgrid(along, along), axis=-1)
     rises = offsets @ step.gradient + np.einsum("...i,ij,...j", offsets, matrix, offsets) / 2
-    disc = np.hypot(*offsets.T) <= reach
-    lowest = rises[disc].min()
-    return isolines(step.theta[0] + along, step.theta[1] + along, rises, [0, 0.75 * lowest], where=disc)
+    seen = within(frame.edges, (step.theta + offsets).reshape(-1, 2)).reshape(rises.shape)
+    disc = (np.hypot(*offsets.T) <= reach) & seen
+    lowest = rises[disc].min(initial=0)
+    return isolines(step.theta[0] + along, step.theta[1] + along, rises, [0, 0.3 * lowest, 0.75 * lowest], where=disc)
 
 
 def _models(step: Step, geometry: Geometry, frame: Frame, loss: float) -> list[Layer]:
@@ -47,7 +50,7 @@ def _models(step: Step, geometry: Geometry, frame: Frame, loss: float) -> list[L
         looks.append(("true_model", true, "mark", "dash"))
     layers: list[Layer] = []
     for name, each, ink, dash in looks:
-        x, y = _model_lines(step, each, reach, loss)
+        x, y = _model_lines(step, each, reach, loss, frame)
         layers.append(Lines(name=name, x=x, y=y, width=1.3, color=ink, dash=dash, legend=Message(f"page.{name}")))
     return layers
 
@@ -71,7 +74,18 @@ def geometry_layers(step: Step, geometry: Geometry, surface: Surface, frame: Fra
         if lines:
             x, y = joined(map(seen, lines))
             dash: Dash = "dash" if name in ("search", "earlier polygons") else "solid"
-            layers.append(Lines(name=name, x=x, y=y, width=2 if dash == "solid" else 1.3, dash=dash, color=color))
+            legend = Message(f"page.{name.replace(' ', '_')}") if "polygon" in name and len(polygons) > 1 else None
+            line = Lines(
+                name=name, x=x, y=y, width=2 if dash == "solid" else 1.3, dash=dash, color=color, legend=legend
+            )
+            layers.append(replace(line, width=9, opacity=0.3) if name == "circle" and not frame.planar else line)
+    for shape in [shape for shape in geometry.shapes if shape.kind == "polygon"][:1]:
+        corners = zip(shape.names, seen(shape.values), strict=True)
+        layers += [
+            Label(name=f"corner {name}", x=x, y=y, text=name[:8], side="top", color=color)
+            for name, (x, y) in dict(corners).items()
+            if name
+        ]
     if points := _of_kind(geometry, "point"):
         trials = np.vstack(points)
         x, y = seen(trials).T
@@ -99,7 +113,7 @@ def geometry_layers(step: Step, geometry: Geometry, surface: Surface, frame: Fra
     return layers
 
 
-def extent(step: Step, geometry: Geometry) -> Floats:
+def box_around(step: Step, geometry: Geometry) -> Floats:
     """The low and the high edge, along each axis, of the step and what it drew."""
     points = [step.theta, step.theta + step.move, *_of_kind(geometry, "polygon")]
     points += [step.theta + sign * radius[0] for radius in _of_kind(geometry, "circle") for sign in (-1, 1)]

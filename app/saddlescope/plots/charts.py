@@ -13,7 +13,12 @@ _MOST_DOTS = 60
 
 def _axis(title: Message, scale: Scale, theme: Theme) -> Figure:
     ends = np.log10([scale.low, scale.high]).tolist() if scale.log else [scale.low, scale.high]
-    look = {"gridcolor": theme.colors["grid"], "zeroline": False, "exponentformat": "power"}
+    look = {
+        "gridcolor": theme.colors["grid"],
+        "zeroline": False,
+        "exponentformat": "power",
+        "minorloglabels": "complete",
+    }
     return look | {"title": {"text": str(title)}, "type": "log" if scale.log else "linear", "range": ends}
 
 

@@ -39,7 +39,8 @@ def _optimizer_name(said: str) -> str:
 def _check_names(run: Run, forgiving: bool) -> None:
     """The given parameters must be the rule's, and a typed rule has no defaults. A likely slip never gets one."""
     rule = read_rule(run.text)
-    missing = [name for name in rule.parameters if name not in run.params and run.rule is not None]
+    needed = [name for name in rule.parameters if name not in rule.optional and run.rule is not None]
+    missing = [name for name in needed if name not in run.params]
     for name in missing:
         if error := slip(name, rule):
             with blame("rule"):

@@ -32,7 +32,8 @@ _FORMS = {
     "outer": "Matrix(torch.outer(({}) + 0 * theta, ({}) + 0 * theta))",
     "solve": "matrix({}).solve(({}) + 0 * theta)",
     "times": "(matrix({}).entries @ (({}) + 0 * theta))",
-    "diag": "matrix({}).entries.diag()",
+    "diag": "diag({})",
+    "inv": "(1 / matrix({}))",
     "eigmin": "matrix({}).spectrum[0].min()",
     "eigmax": "matrix({}).spectrum[0].max()",
     "eigvec": "matrix({}).lowest_vector()",
@@ -43,7 +44,19 @@ _FORMS = {
 }
 _TAKEN = {"torch", "np", "math", "F", "T", "X", "Y", "loss", "grad", "hessian", "path", "paths", "rows", "steps"}
 _TAKEN |= {"noise", "keys", "batches", "draw", "optimizer", "print", "range", "list", "len", "float", "rate"}
-_TAKEN |= {"Matrix", "matrix", "holds", "StopIteration", "isinstance", "classmethod", "bool", "next", "min", "getattr"}
+_TAKEN |= {
+    "Matrix",
+    "diag",
+    "matrix",
+    "holds",
+    "StopIteration",
+    "isinstance",
+    "classmethod",
+    "bool",
+    "next",
+    "min",
+    "getattr",
+}
 
 
 def python_name(name: str) -> str:

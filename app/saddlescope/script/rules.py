@@ -15,12 +15,10 @@ from saddlescope.optimize.statements import (
     Start,
     Statement,
     While,
-    flattened,
-    formulas_of,
 )
 from saddlescope.script.expressions import code, function_name, python_name
 
-_OF_MATRICES = {"hessian", "outer", "solve", "times", "diag", "eigmin", "eigmax", "eigvec"}
+_OF_MATRICES = {"hessian", "outer", "inv", "solve", "times", "diag", "eigmin", "eigmax", "eigvec"}
 
 
 def indented(lines: Iterator[str] | list[str]) -> list[str]:
@@ -74,10 +72,7 @@ def statements(block: Block) -> list[str]:
 
 def helpers(rules: list[Rule]) -> list[str]:
     """The definitions that these rules' Python needs."""
-    blocks = [
-        block for rule in rules for block in (rule.body, *(function.body for function in rule.functions.values()))
-    ]
-    graphs = [line.graph for block in blocks for statement in flattened(block) for line in formulas_of(statement)]
+    graphs = [line.graph for rule in rules for line in rule.formulas]
     lines = (
         []
         if all(rule.is_plain for rule in rules)

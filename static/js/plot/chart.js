@@ -4,16 +4,16 @@ import { ink } from "../core/store.js";
 import { num } from "../core/text.js";
 import { cleared, font, penFor, polyline, segment, stroke } from "./canvas.js";
 
-/** @typedef {{low: number, high: number, log?: boolean}} Scale */
+/** @typedef {{low: number, high: number, log?: boolean, whole?: boolean}} Scale */
 export const MARGIN = { left: 48, right: 18, top: 8, bottom: 20 };
 
 /** @param {Scale} scale @param {number} most */
-export function ticks({ low, high, log }, most) {
+export function ticks({ low, high, log, whole }, most) {
   const [from, to] = log ? [Math.log10(low), Math.log10(high)] : [low, high];
   if (log && to - from < 1.2) return ticks({ low, high }, most);
   const rough = (to - from) / most;
   const power = 10 ** Math.floor(Math.log10(rough));
-  const gap = Math.max(log ? 1 : 0, power * ([1, 2, 5].find((digit) => digit * power >= rough) ?? 10));
+  const gap = Math.max(log || whole ? 1 : 0, power * ([1, 2, 5].find((digit) => digit * power >= rough) ?? 10));
   const first = Math.ceil(from / gap - 1e-9);
   const values = Array.from(
     { length: Math.min(60, Math.floor(to / gap + 1e-9) - first + 1) || 0 },

@@ -38,7 +38,7 @@ function figure({ title, x, y, lines, missing }) {
   return h(
     "figure",
     null,
-    h("figcaption", null, state.show.chart === "both" && title),
+    h("figcaption", null, (state.show.chart === "both" || state.show.enlarged) && title),
     drawn,
     !lines.length && h("p.note", null, missing),
   );

@@ -156,6 +156,7 @@ function leaderboard({ leaderboard: all, goal, trials, steps, asked }) {
     ...run,
     params: revalued(run.params, entries.find(({ id }) => id === run.$id)?.settings ?? {}),
   });
+  const anyTuned = entries.some(({ settings }) => Object.keys(settings).length > 0);
   const apply = () => {
     edit(({ runs }) => ({ runs: runs.map(tunedRun) }));
     rewind();
@@ -174,11 +175,13 @@ function leaderboard({ leaderboard: all, goal, trials, steps, asked }) {
   );
   return [
     h("div", { id: "leaderboard" }, table([t("run"), t("steps"), t("spent"), t("loss"), t("lr_range")], cells)),
-    button(t("apply_all"), apply, { class: "primary" }),
+    anyTuned && button(t("apply_all"), apply, { class: "primary" }),
     h(
       "p.note",
       null,
-      t("race_method", { trials: count(trials), steps: count(steps) }),
+      t("race_ranking"),
+      " ",
+      anyTuned && t("race_method", { trials: count(trials), steps: count(steps) }),
       " ",
       t("goal_is", { goal: num(goal) }),
       " ",

@@ -16,6 +16,10 @@ const HEADROOM = 1.5;
 const AROUND = 2.2;
 const FLAT_ENOUGH = "run2";
 
+/** A line's key. @param {string} color @param {string} dash */
+const stroked = (color, dash) =>
+  h("span.stroke", { style: `border-top: 2px ${dash === "solid" ? "solid" : "dashed"} ${ink(color)}` });
+
 /** @param {Api.Search} search */
 function searchChart({ a, loss, trials, trial_losses, taken, armijo, flat_enough }) {
   const color = runColor(state.show.focus);
@@ -27,7 +31,7 @@ function searchChart({ a, loss, trials, trial_losses, taken, armijo, flat_enough
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
     const { c, X, Y, line } = chart(element, { low: 0, high: end }, scaleOf([lowest, highest], { margin: 0.1 }));
     if (flat_enough) line(a, flat_enough, `${ink(FLAT_ENOUGH)}70`, 8);
-    if (armijo) line(a, armijo, ink("taylor"), 1.4, DASHES.dash);
+    if (armijo) line(a, armijo, ink("muted"), 1.4, DASHES.dash);
     line(a, loss, ink("mark"), 1.8);
     for (const [i, each] of trials.entries()) circle(c, X(each ?? NaN), Y(trial_losses[i] ?? NaN), 3, ink("down"));
     const chosen = trials.findLastIndex((each) => Math.abs((each ?? NaN) - (taken ?? NaN)) <= 1e-9 * (taken ?? 0));
@@ -44,22 +48,22 @@ function searchChart({ a, loss, trials, trial_losses, taken, armijo, flat_enough
       " ",
       beyond > 0 && t("trials_beyond", { count: beyond }),
     ),
-    armijo && h("p.note", null, swatch("taylor"), " ", t("armijo_line")),
+    armijo && h("p.note", null, stroked("muted", "dash"), " ", t("armijo_line")),
     flat_enough && h("p.note", null, swatch(FLAT_ENOUGH), " ", t("wolfe_part")),
   ];
 }
 
-/** The view keeps its shape. @param {number[]} extent */
-function zoomTo(extent) {
+/** The view keeps its shape. @param {number[]} box */
+function zoomTo(box) {
   const { view, axes } = state.scene;
-  const share = AROUND * Math.max(...axes.map((_, i) => sideOf(extent, i) / sideOf(view, i)));
-  const middle = (/** @type {number} */ i) => extent[2 * i] + sideOf(extent, i) / 2;
+  const share = AROUND * Math.max(...axes.map((_, i) => sideOf(box, i) / sideOf(view, i)));
+  const middle = (/** @type {number} */ i) => box[2 * i] + sideOf(box, i) / 2;
   const zoomed = tidyView(axes.flatMap((_, i) => [-0.5, 0.5].map((way) => middle(i) + way * share * sideOf(view, i))));
   if (zoomed) edit(() => ({ view: zoomed }), "view");
 }
 
 /** @param {Api.ShownStep} shown */
-export function geometrySection({ step, extent, drawing }) {
+export function geometrySection({ step, box, drawing }) {
   if (!step?.geometry) return null;
   const { said, search } = step.geometry;
   const named = drawing.layers.filter(({ legend }) => legend);
@@ -68,12 +72,14 @@ export function geometrySection({ step, extent, drawing }) {
       "div.row",
       null,
       h("b.grow", { id: "said" }, said.join(", ")),
-      extent && button(t("zoom_to_step"), () => zoomTo(extent.map(Number))),
+      box && button(t("zoom_to_step"), () => zoomTo(box.map(Number))),
     ),
     h(
       "p.note.key",
       null,
-      named.map(({ color, legend }) => h("span", null, swatch(color), legend)),
+      named.map((each) =>
+        h("span", null, each.kind === "lines" ? stroked(each.color, each.dash) : swatch(each.color), each.legend),
+      ),
     ),
     search && searchChart(search),
   ];

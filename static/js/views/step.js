@@ -126,7 +126,7 @@ export function variablesChart() {
   const { names = [], lines = [] } = state.series ?? {};
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
     const values = lines.flatMap(({ y }) => y);
-    const steps = { low: 0, high: Math.max(1, timelineEnd()) };
+    const steps = { low: 0, high: Math.max(1, timelineEnd()), whole: true };
     drawLayers(chart(element, steps, scaleOf(values, { log: names.join() === "@step_size" })), lines);
   };
   const flip = (/** @type {string} */ name) =>

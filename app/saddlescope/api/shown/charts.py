@@ -16,6 +16,8 @@ from saddlescope.scene import Scene
 from saddlescope.text import Message
 
 _FROM_A_MINIMUM = ("gap", "distance")
+_FINDING_ERROR = 1e-9
+"""Of the way that a run had to go along an axis."""
 _ERRORS = (*_FROM_A_MINIMUM, "grad_norm")
 
 
@@ -36,9 +38,13 @@ def _across(scene: Scene, run: Progress, series: Series) -> Floats | None:
     return series.steps / (runner.updates_per_epoch if scene.show.epochs and isinstance(runner, RuleRunner) else 1)
 
 
-def _note(measure: Measure, series: Series, minimum: Floats | None) -> str:
-    size = 0.0 if minimum is None else abs(minimum).max()
-    place = () if minimum is None else tuple(rounded(x, 4) if abs(x) > 1e-9 * max(size, 1) else 0.0 for x in minimum)
+def _note(measure: Measure, run: Progress, series: Series, minimum: Floats | None) -> str:
+    place: tuple[float, ...] = ()
+    if minimum is not None:
+        errors = (
+            _FINDING_ERROR * abs(run.samples.points[:, :2] - minimum[:, None]).max(axis=1) + 1e-15 * abs(minimum).max()
+        )
+        place = tuple(rounded(x, 4) if abs(x) > error else 0.0 for x, error in zip(minimum, errors, strict=True))
     rate = observed_rate(*series) if measure in _ERRORS else None
     return " · ".join(map(str, filter(None, [place and Message("rate.from", place=place), rate])))
 
@@ -49,7 +55,8 @@ def _lines(scene: Scene, measure: Measure, runs: Mapping[int, Progress]) -> Iter
     for i, run in runs.items():
         series = run.series(measure, minima.get(i))
         lines = [(titles[i], series, False)]
-        if measure == "sharpness" and (rates := run.series("rate", None)):
+        # A search's alpha is no rate of gradient descent: it may scale any direction, and it checks its step.
+        if measure == "sharpness" and not run.chooses_its_rate and (rates := run.series("rate", None)):
             with np.errstate(all="ignore"):
                 lines.append((f"2/lr, {titles[i]}", Series(rates.steps, 2 / rates.values), True))
         for legend, line, guide in lines:
@@ -64,7 +71,7 @@ def _lines(scene: Scene, measure: Measure, runs: Mapping[int, Progress]) -> Iter
                 steps=line.steps[seen],
                 x=x[seen],
                 y=np.where(abs(line.values) <= line.floor * (measure == "gap"), 0.0, line.values)[seen],
-                note=_note(measure, line, minima.get(i)) if curtain.lifted else "",
+                note=_note(measure, run, line, minima.get(i)) if curtain.lifted else "",
                 guide=guide,
             )
 
@@ -81,7 +88,7 @@ def _chart(scene: Scene, measure: Measure, runs: Mapping[int, Progress]) -> Char
     return Chart(
         title=Message(f"page.{measure}"),
         across=Message(f"page.{unit}"),
-        x=Scale(0.0, reach or 1.0),
+        x=Scale(0.0, reach or 1.0, whole=unit != "epochs"),
         y=scale_for([line.y for line in lines], show.log),
         lines=lines,
         missing=Message(f"rate.no_{lacking}") if runs.keys() - {line.run for line in lines} else None,

@@ -20,7 +20,7 @@ from saddlescope.errors import blame
 from saddlescope.lessons import lesson_entry
 from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.pictures.charts import Chart
-from saddlescope.pictures.geometry import extent, geometry_layers
+from saddlescope.pictures.geometry import box_around, geometry_layers
 from saddlescope.pictures.layers import Layer, Lines, Trail
 from saddlescope.pictures.points import mark
 from saddlescope.pictures.updates import batch_layers, batch_minimum_layers, step_layers, tangent_layers
@@ -45,7 +45,7 @@ class ShownPaths:
 class ShownStep:
     step: Step | None
     """None while it is hidden."""
-    extent: Floats | None
+    box: Floats | None
     """The box that holds what the rule draws, as a view."""
     drawing: Drawing
 
@@ -115,7 +115,7 @@ def shown_step(scene: Scene, *, step: StepNumber = 1, theme: ThemeName = "light"
     visible, color = step <= Curtain.of(scene).last_step, _focus_color(scene)
     if visible and made.geometry:
         layers = geometry_layers(made, made.geometry, scene.surface, frame_of(scene), color)
-        return ShownStep(made, extent(made, made.geometry), drawing(scene, layers, theme))
+        return ShownStep(made, box_around(made, made.geometry), drawing(scene, layers, theme))
     if len(scene.axes) == 2:
         layers = step_layers(made, frame_of(scene), color) if visible else []
     else:

@@ -197,7 +197,8 @@ def _with_surface(values: dict[str, Any]) -> dict[str, Any]:
     if entry is None:
         return values | {"f": OPENING}
     usual = _values(entry["link"])
-    return usual | values | {"show": usual.get("show", {}) | show}
+    answered = {"exercise": "0"} if show.get("revealed") in ("1", "true") else {}
+    return usual | values | {"show": usual.get("show", {}) | answered | show}
 
 
 def _read(link: str, report: Callable[[InputError], None]) -> dict[str, Any]:

@@ -343,6 +343,10 @@ declare namespace Api {
   interface PathsReply {
     paths: Array<PathReply>;
   }
+  interface Pointer {
+    at: Array<number>;
+    to: Array<number>;
+  }
   interface Probe {
     loss: number | null;
     gradient: Array<number | null>;
@@ -495,7 +499,7 @@ declare namespace Api {
   interface ShownPoints {
     found: CriticalSet;
     classed: boolean;
-    pointers: Array<Array<number>>;
+    pointers: Array<Pointer>;
     drawing: Drawing;
   }
   interface ShownProbe {

@@ -14,6 +14,7 @@ from saddlescope.api.operations import checked, operation
 from saddlescope.api.paths import check_reply, paths_reply, trajectories
 from saddlescope.api.pictures import is_charted, picture
 from saddlescope.api.points import critical_points
+from saddlescope.api.shown.ground import Extent
 from saddlescope.api.shown.runs import series_names
 from saddlescope.api.steps import trace
 from saddlescope.arrays import Floats
@@ -99,10 +100,10 @@ def _csv(scene: Scene) -> bytes:
     return b"".join(blocks)
 
 
-def _html(scene: Scene, theme: ThemeName) -> bytes:
+def _html(scene: Scene, theme: ThemeName, extent: Extent) -> bytes:
     import plotly.io
 
-    drawn = orjson.loads(to_json(picture(scene, theme=theme, animate=True)))
+    drawn = orjson.loads(to_json(picture(scene, theme=theme, animate=True, extent=extent)))
     page: str = plotly.io.to_html(
         drawn, CONFIG, auto_play=False, post_script=_PLAY, validate=False, default_height="96vh"
     )
@@ -110,7 +111,7 @@ def _html(scene: Scene, theme: ThemeName) -> bytes:
 
 
 @checked
-def export(scene: Scene, format: Format, *, theme: ThemeName = "light") -> bytes:
+def export(scene: Scene, format: Format, *, theme: ThemeName = "light", extent: Extent = None) -> bytes:
     """The steps as CSV, the scene and its results as JSON, a page that animates offline, or a PyTorch script."""
     match format:
         case "csv":
@@ -119,12 +120,12 @@ def export(scene: Scene, format: Format, *, theme: ThemeName = "light") -> bytes
             results = {"paths": paths_reply(scene).paths, "critical_points": critical_points(scene)}
             return to_json({"scene": scene} | results)
         case "html":
-            return _html(scene, theme)
+            return _html(scene, theme, extent)
         case "py":
             return pytorch_script(scene, run_titles(scene)).encode()
 
 
 @operation("export", queue="heavy")
-def exported_file(scene: Scene, *, format: Format, theme: ThemeName = "light") -> File:
+def exported_file(scene: Scene, *, format: Format, theme: ThemeName = "light", extent: Extent = None) -> File:
     """A file: the steps (`csv`), all results (`json`), an offline page (`html`) or a PyTorch script (`py`)."""
-    return File(format, export(scene, format, theme=theme))
+    return File(format, export(scene, format, theme=theme, extent=extent))

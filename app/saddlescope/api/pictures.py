@@ -8,11 +8,12 @@ import numpy as np
 
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import checked, operation
-from saddlescope.api.shown.ground import FINEST, frame_of, ground_figure, ground_grid, is_solid
+from saddlescope.api.shown.ground import FINEST, Extent, frame_of, ground_figure, ground_grid, is_solid, widened
 from saddlescope.api.shown.maps import mapped_runs, shown_basins, shown_fields
 from saddlescope.api.shown.points import shown_points, shown_probe
 from saddlescope.api.shown.runs import charted_names, shown_batch, shown_paths, shown_series, shown_step
 from saddlescope.optimize.trajectory import FARTHEST
+from saddlescope.pictures.exits import exit_layers
 from saddlescope.pictures.layers import Image, Layer, Lines, Trail, with_one_image
 from saddlescope.plots.figures import figure_of
 from saddlescope.plots.ground import step_axes
@@ -57,17 +58,18 @@ def _update_layers(scene: Scene, trail: Trail, step: int) -> list[Layer]:
     return layers
 
 
-def _layers_at(scene: Scene, trails: list[Trail], step: int) -> list[Layer]:
+def _layers_at(scene: Scene, trails: list[Trail], step: int, extent: Extent) -> list[Layer]:
     """All that changes with the playhead."""
-    show = scene.show
-    layers: list[Layer] = [replace(trail, samples=trail.samples.until(step)) for trail in trails]
+    show, wide = scene.show, widened(scene, extent)
+    so_far = [replace(trail, samples=trail.samples.until(step)) for trail in trails]
+    layers: list[Layer] = [*so_far, *([] if is_solid(scene) else exit_layers(so_far, frame_of(wide)))]
     focused = trails[show.focus] if show.focus < len(trails) else None
     if focused:
-        layers += _update_layers(scene, focused, step)
+        layers += _update_layers(wide, focused, step)
     if show.tab == "inspect" or (show.at and not show.follow):
         at = tuple(focused.samples.until(step).points[:, -1]) if focused and show.follow else show.at or scene.start
         if len(at) == len(scene.axes) and max(map(abs, at)) <= FARTHEST:
-            layers += shown_probe(scene, at=at, detail=FINEST).drawing.layers
+            layers += shown_probe(scene, at=at, detail=FINEST, extent=extent).drawing.layers
     return layers
 
 
@@ -99,24 +101,26 @@ def _tracer(scene: Scene, ground: Figure, theme: ThemeName) -> Callable[[Layer],
     return above_the_floor
 
 
-def _surface_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int]) -> Figure:
-    step, frame_steps = _playhead(scene), list(frame_steps)
+def _surface_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int], extent: Extent) -> Figure:
+    step, frame_steps, wide = _playhead(scene), list(frame_steps), widened(scene, extent)
     around = None if frame_steps or scene.show.step is None else step
     runs = shown_paths(scene, thin=_FRAME_STEPS if frame_steps else _STILL_STEPS, around=around).drawing.layers
     trails = [layer for layer in runs if isinstance(layer, Trail)]
-    layers = shown_fields(scene).drawing.layers
+    layers = shown_fields(wide).drawing.layers
     for pane in range(len(mapped_runs(scene))):
         layers += shown_basins(scene, pane=pane, detail=FINEST).drawing.layers
-    layers += _layers_at(scene, trails, step) + shown_points(scene).drawing.layers
+    layers += _layers_at(scene, trails, step, extent) + shown_points(scene, extent=extent).drawing.layers
     layers += [layer for layer in runs if not isinstance(layer, Trail)]
-    ground = ground_figure(scene, *ground_grid(scene, FINEST), theme)
+    ground = ground_figure(wide, *ground_grid(scene, FINEST, extent), theme)
+    stretched = len(scene.axes) == 2 and not (is_solid(scene) or frame_of(wide).equal_scales)
     return figure_of(
         ground,
         with_one_image(layers),
-        trace_of=_tracer(scene, ground, theme),
+        trace_of=_tracer(wide, ground, theme),
         title=_title(scene),
+        notes=[Message("page.scales_differ")] if stretched else [],
         theme=THEMES[theme],
-        frames={at: _layers_at(scene, trails, at) for at in frame_steps},
+        frames={at: _layers_at(scene, trails, at, extent) for at in frame_steps},
         step=step,
     )
 
@@ -147,20 +151,24 @@ def _chart_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int]) ->
 
 
 @operation("picture", queue="heavy")
-def picture(scene: Scene, *, theme: ThemeName = "light", animate: bool = False) -> Figure:
+def picture(scene: Scene, *, theme: ThemeName = "light", animate: bool = False, extent: Extent = None) -> Figure:
     """What the page shows of the scene, with a title and a legend, as a Plotly figure."""
-    draw = _chart_figure if is_charted(scene) else _surface_figure
-    return draw(scene, theme, _frame_steps(scene) if animate else ())
+    frame_steps = _frame_steps(scene) if animate else ()
+    if is_charted(scene):
+        return _chart_figure(scene, theme, frame_steps)
+    return _surface_figure(scene, theme, frame_steps, extent)
 
 
 @checked
-def figure(scene: Scene, *, theme: ThemeName = "light", animate: bool = False) -> "plotly.graph_objects.Figure":
+def figure(
+    scene: Scene, *, theme: ThemeName = "light", animate: bool = False, extent: Extent = None
+) -> "plotly.graph_objects.Figure":
     """A plotly Figure whose first trace is the surface. With `animate` it has a play button and a slider."""
     import plotly.graph_objects  # slow to import, and the server never needs it
 
-    drawn = picture(scene, theme=theme, animate=animate)
+    drawn = picture(scene, theme=theme, animate=animate, extent=extent)
     if drawn["data"][0]["type"] == "contour":
-        grid, levels = ground_grid(scene, FINEST)
+        grid, levels = ground_grid(scene, FINEST, extent)
         drawn["data"][0] |= {"x": grid.x, "y": grid.y, "z": levels.index(grid.loss), "customdata": grid.loss}
         drawn["data"][0] |= {"hovertemplate": _hover(scene), "hoverinfo": None}
         # Plotly erases the contours while it eases scatter traces between frames, and never eases WebGL ones.
@@ -168,5 +176,6 @@ def figure(scene: Scene, *, theme: ThemeName = "light", animate: bool = False) -
             for index, trace in zip(frame["traces"], frame["data"], strict=True):
                 for each in (trace, drawn["data"][index]):
                     each["type"] = "scattergl"
+                    each.pop("cliponaxis", None)
                     each.get("textfont", {}).pop("shadow", None)  # WebGL text has none
     return plotly.graph_objects.Figure(drawn)

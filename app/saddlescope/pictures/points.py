@@ -10,7 +10,7 @@ from saddlescope.arrays import Floats
 from saddlescope.critical.results import CriticalSet, Kind, Lowest, places_of
 from saddlescope.pictures.frame import Frame, joined
 from saddlescope.pictures.layers import Dash, Label, Layer, Lines, Marks, Regions, Symbol
-from saddlescope.surfaces.surface import Point
+from saddlescope.surfaces.surface import Point, View
 from saddlescope.text import Message
 
 _DASHES: dict[Kind, Dash] = {"minimum": "solid", "maximum": "dash", "saddle": "dot", "unknown": "dashdot"}
@@ -46,6 +46,17 @@ def _flat_layers(flat: Floats, frame: Frame) -> list[Layer]:
     return [
         Regions(name="flat", boxes=boxes, color="muted", opacity=0.14),
         Label(name="flat label", x=(x0 + x1) / 2, y=(y0 + y1) / 2, text=str(Message("page.flat")), color="muted"),
+    ]
+
+
+def margin_layers(view: View, extent: View) -> list[Layer]:
+    """The view's outline, and a veil over the extra ground around it."""
+    (x0, x1, y0, y1), (left, right, bottom, top) = view, extent
+    around = np.array([[left, x0, bottom, top], [x1, right, bottom, top], [x0, x1, bottom, y0], [x0, x1, y1, top]])
+    x, y = np.array([[x0, x1, x1, x0, x0], [y0, y0, y1, y1, y0]])
+    return [
+        Regions(name="margin", boxes=around, color="page", opacity=0.38),
+        Lines(name="view", x=x, y=y, width=1.0, color="muted", opacity=0.8),
     ]
 
 

@@ -50,12 +50,13 @@ def _ground_traces(ground: Figure, panes: int, covered: bool) -> list[Figure]:
     return traces
 
 
-def _layout(ground: Figure, panes: int, title: str, caption: Message | None, theme: Theme) -> Figure:
+def _layout(ground: Figure, panes: int, title: str, notes: Sequence[Message], theme: Theme) -> Figure:
     shortened = title if len(title) < _LONGEST_TITLE else title[: _LONGEST_TITLE - 2] + "…"
+    caption = " · ".join(map(str, notes))
     page, ink = theme.colors["page"], theme.colors["mark"]
     heading = {"text": inert(shortened), "x": 0.05, "font": {"color": ink, "size": 18}}
     layout: Figure = ground["layout"] | {
-        "title": heading | ({"subtitle": {"text": str(caption)}} if caption else {}),
+        "title": heading | ({"subtitle": {"text": caption}} if caption else {}),
         "paper_bgcolor": page,
         "plot_bgcolor": page,
         "template": {},
@@ -84,6 +85,7 @@ def figure_of(
     *,
     trace_of: Callable[[Layer], Figure],
     title: str,
+    notes: Sequence[Message] = (),
     theme: Theme,
     frames: Mapping[int, Sequence[Layer]],
     step: int,
@@ -111,7 +113,7 @@ def figure_of(
     }
     shown |= {key: blank for key, blank in blanks.items() if key not in shown}
     under = _ground_traces(ground, panes, covered=bool(images))
-    layout = _layout(ground, panes, title, images[0].caption if images else None, theme)
+    layout = _layout(ground, panes, title, [*(image.caption for image in images[:1]), *notes], theme)
     if keys := [trace["meta"]["key"] for trace in shown.values() if "key" in trace["meta"]]:
         layout["legend"] |= {"title": {"text": "<br>".join(keys), "font": layout["legend"]["font"]}}
     figure = {"data": [*under, *shown.values()], "layout": layout}

@@ -101,7 +101,7 @@ def flat_trace(layer: Layer, edges: View, theme: Theme) -> Figure:
                 marker |= {"color": theme.colors["page"], "line": {"color": color, "width": 2}}
             if layer.symbol == "minimum":
                 marker |= {"line": {"color": theme.colors[layer.edge], "width": layer.size / 8}}
-            look = {"mode": "markers", "marker": marker}
+            look = {"mode": "markers", "marker": marker, "cliponaxis": False}
         case Lines():
             x, y = layer.x, layer.y
             look = {
@@ -150,7 +150,7 @@ def solid_trace(layer: Layer, grid: Grid, edges: View, theme: Theme) -> Figure:
             look = {
                 "mode": "text",
                 "text": [_GLYPHS[layer.symbol]] * len(x),
-                "textposition": "top center",  # or the relief would bury half of it
+                "textposition": "top center",  # in an export, the relief would else bury half of it
                 "textfont": font,
             }
             if layer.legend:  # a legend would show "Aa" for the glyph

@@ -47,9 +47,10 @@ def _saddle_losses(surface: Surface, view: View) -> Floats:
 
 
 @cached(lambda shaded: shaded[0].loss.nbytes + 20_000)
-def shaded_grid(surface: Surface, view: View, size: int) -> tuple[Grid, Levels]:
-    grid = loss_grid(surface, view, size)
+def shaded_grid(surface: Surface, view: View, size: int, extent: View | None = None) -> tuple[Grid, Levels]:
+    """The grid covers the `extent`, which holds the view. The levels suit the view."""
+    grid = loss_grid(surface, extent or view, size)
     if grid.y is None:
         return grid, choose_levels(np.tile(grid.loss, (2, 1)), np.empty(0))
-    width, height = sides(view)
-    return grid, choose_levels(grid.loss, _saddle_losses(surface, view), aspect=float(width / height))
+    in_view = within(view, np.stack(np.meshgrid(grid.x, grid.y), axis=-1))
+    return grid, choose_levels(grid.loss, _saddle_losses(surface, view), in_view)

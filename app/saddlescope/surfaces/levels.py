@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from saddlescope.arrays import Floats
+from saddlescope.arrays import Floats, Mask
 
 COUNT = 30
 EVENNESS = 0.8
 """At 0 the levels are evenly spaced in loss; at 1 their lines are evenly spaced in the plane."""
-_MIDDLE_SHARE, _MOST_WIDENING = 0.6, 2.5
-"""The page widens a view to fill its plot. The steep ground at the sides must not take the levels from the middle."""
+_MOST_BEYOND = 0.2
+"""The share of the levels that losses found only in the extra ground may take."""
+_LEAST_FOR_VALLEYS = 0.35
+"""The share of the levels that the lower half of the view gets, however steep the rest is."""
 
 
 @dataclass(frozen=True)
@@ -43,43 +45,53 @@ def _through(indices: Floats, marks: Floats) -> Floats:
     return np.interp(indices, [*old, COUNT], [*new, COUNT])
 
 
-def _even_levels(loss: Floats) -> Levels | None:
-    """None if the grid has no two losses."""
-    known = np.isfinite(loss)
-    if not known.any() or loss[known].min() == loss[known].max():
-        return None
-    size = abs(loss[known]).max()
+def _band_edges(values: Floats, count: int) -> Floats:
+    """Of bands of equal area, and narrower ones at both ends."""
+    shares = (1 - np.cos(np.linspace(0, np.pi, count))) / 2
+    return np.sort(values)[np.round(shares * (len(values) - 1)).astype(int)] if len(values) else values
+
+
+def _widths(loss: Floats, edges: Floats) -> Floats:
+    """About how wide each band between the edges is in the plane, by its slope wherever the grid has it."""
+    known, size = np.isfinite(loss), abs(edges).max()
     with np.errstate(all="ignore"):
         slope = np.hypot(*np.gradient(loss / size))[known]
-    order = np.argsort(loss[known])
-    values, slope = loss[known][order], np.where(np.isfinite(slope), slope, 0.0)[order]
-    # Bands of equal area, and narrower ones at both ends.
-    cuts = np.unique(np.round((1 - np.cos(np.linspace(0, np.pi, 96))) / 2 * (len(values) - 1)).astype(int))
-    cuts = cuts[np.unique(values[cuts], return_index=True)[1]]
-    rise = np.diff(values[cuts] / size)
-    mean_slope = np.add.reduceat(slope[: cuts[-1]], cuts[:-1]) / np.diff(cuts)
-    distance = rise / np.maximum(mean_slope, rise / len(loss) + 1e-300) ** EVENNESS
-    return Levels(values[cuts], np.concatenate([[0], np.cumsum(distance)]) * (COUNT / distance.sum()))
+    bands = np.searchsorted(edges[:-1], loss[known], side="right") - 1
+    mean_slope = np.bincount(bands, np.where(np.isfinite(slope), slope, 0.0)) / np.bincount(bands)
+    rise = np.diff(edges / size)
+    return np.asarray(rise / np.maximum(mean_slope, rise / len(loss) + 1e-300) ** EVENNESS)
 
 
-def _middle(loss: Floats, aspect: float) -> Floats:
-    """The square in the middle of a wide or a tall view."""
-    shares = np.clip([aspect, 1 / aspect], 1, _MOST_WIDENING) ** -1.0
-    across, up = np.floor((1 - shares) / 2 * (np.array(loss.shape[::-1]) - 2)).astype(int)
-    return loss[up : len(loss) - up, across : loss.shape[1] - across]
+def _with_valleys(shares: Floats, edges: Floats, values: Floats) -> Floats:
+    """Where steep walls would take nearly all levels, mix in some that go by the log of the height above the lowest."""
+    lowest, floor, middle = np.quantile(values / 4, [0, 0.07, 0.5], method="lower")
+    if not lowest < floor:
+        return shares
+    logs = np.log(np.maximum(edges / 4 - lowest, 0) + (floor - lowest))
+    logs = (logs - logs[0]) / np.ptp(logs)
+    has, offered = (np.interp(4 * middle, edges, each) for each in (shares, logs))
+    if not has < min(offered, _LEAST_FOR_VALLEYS):
+        return shares
+    return np.asarray(shares + min(0.7, (_LEAST_FOR_VALLEYS - has) / (offered - has)) * (logs - shares))
 
 
-def choose_levels(loss: Floats, saddles: Floats, aspect: float = 1.0) -> Levels:
-    """`loss` is a grid over a view whose width is `aspect` times its height.
+def choose_levels(loss: Floats, saddles: Floats, in_view: Mask | None = None) -> Levels:
+    """`loss` is a grid, of which the cells `in_view` come first. The others are extra ground.
 
     A line through each of a few saddles makes the shallow minima beside them visible.
     """
-    whole = _even_levels(loss)
-    if whole is None:
-        known = loss[np.isfinite(loss)]
+    known = loss[np.isfinite(loss)]
+    if not len(known) or known.min() == known.max():
         return Levels(np.full(2, known[0] if len(known) else np.nan), np.array([0.0, COUNT]))
-    middle = _even_levels(_middle(loss, aspect)) or whole
-    saddles_within = saddles[(saddles > whole.losses[0]) & (saddles < whole.losses[-1])]
-    losses = np.unique(np.concatenate([whole.losses, middle.losses, saddles_within]))
-    indices = _MIDDLE_SHARE * middle.index(losses) + (1 - _MIDDLE_SHARE) * whole.index(losses)
+    own = known if in_view is None else loss[np.isfinite(loss) & in_view]
+    own = own if len(own) and own.min() < own.max() else known
+    parts = (own, 96), (known[known < own.min()], 24), (known[known > own.max()], 24)
+    edges = np.unique(np.concatenate([_band_edges(*part) for part in parts]))
+    widths, beyond = _widths(loss, edges), (edges[:-1] < own.min()) | (edges[1:] > own.max())
+    most = widths[~beyond].sum() * _MOST_BEYOND / (1 - _MOST_BEYOND)
+    if widths[beyond].sum() > most > 0:
+        widths[beyond] *= most / widths[beyond].sum()
+    shares = _with_valleys(np.concatenate([[0], np.cumsum(widths)]) / widths.sum(), edges, own)
+    losses = np.union1d(edges, saddles[(saddles > edges[0]) & (saddles < edges[-1])])
+    indices = np.interp(losses, edges, COUNT * shares)
     return Levels(losses, _through(indices, np.interp(saddles, losses, indices)))

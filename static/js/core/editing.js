@@ -44,7 +44,8 @@ export function edit(change, gestureName = "") {
 
 /** Select a place, and widen the view if it lies beyond. @param {Point} at */
 export function bringIntoView(at) {
-  edit(({ view }) => ({ view: viewHolding(view, [at]) }));
+  const isBeyond = viewHolding(state.scene.view, [at]).some((edge, i) => edge !== state.scene.view[i]);
+  if (isBeyond) edit(({ view }) => ({ view: viewHolding(view, [at]) }));
   show({ at, follow: false });
 }
 

@@ -31,15 +31,18 @@ export function hasEqualScales() {
   return shown.scales ? shown.scales === "equal" : least < aspectOf(scene.view) && aspectOf(scene.view) < most;
 }
 
-/** The scene's view, and as much more ground as fills the plot at one scale. */
+/** The scene's view, and as much more ground as fills the plot at one scale. A map has none for that ground. */
 export function shownView() {
   const { room, scene } = state;
-  if (!room || isSolid() || !hasEqualScales()) return scene.view;
+  if (!room || isSolid() || !hasEqualScales() || mappedRuns().length) return scene.view;
   if (state.words.catalog.surfaces.some(({ name, boxed }) => boxed && name === scene.f)) return scene.view;
   const steps = Math.round(ASPECTS_AN_OCTAVE * Math.log2(room.width / room.height));
   const fits = Math.round(ASPECTS_AN_OCTAVE * Math.log2(aspectOf(scene.view))) === steps;
   return fits ? scene.view : widenedTo(scene.view, 2 ** (steps / ASPECTS_AN_OCTAVE));
 }
+
+/** The server's option for the extra ground, which changes no number. */
+export const shownExtent = () => (shownView() === state.scene.view ? null : shownView());
 
 /** @returns {Show["scales"]} */
 export const shownScales = () => (hasEqualScales() ? "equal" : "free");

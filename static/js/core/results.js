@@ -1,7 +1,7 @@
 // What the page asks the server for, given what it shows. A body holds only what its reply depends on.
 
 import { runsWithout } from "./changes.js";
-import { shownScales, shownView } from "./layout.js";
+import { shownExtent, shownScales, shownView } from "./layout.js";
 import { focusedStep, inspectedPoint, isCharted, isSolid, mappedRuns } from "./picture.js";
 import { currentStep, inExercise, playhead } from "./playback.js";
 import { query } from "./query.js";
@@ -19,12 +19,13 @@ const SWEEP_STAGES = [
 ];
 
 /** The scene without what can't change the surface, so that a drag asks for nothing again. */
-function surfaceOnly(view = state.scene.view) {
-  const { f, axes, constants, data, model, loss } = state.scene;
+function surfaceOnly() {
+  const { f, axes, constants, view, data, model, loss } = state.scene;
   return { f, axes, constants, view, data, model, loss, start: axes.map((_, i) => view[2 * i]), runs: [] };
 }
 
-const shownSurface = () => surfaceOnly(shownView());
+/** For a part whose numbers are of the scene's view, and which also draws on the extra ground. */
+const withExtent = () => ({ ...surfaceOnly(), extent: shownExtent() });
 
 /** A run that looks the same in a scene without the others. @param {number} index @returns {Run} */
 function alone(index) {
@@ -43,7 +44,7 @@ function drawn(shown) {
   const exercise = inExercise() ? { exercise: true, step: state.show.step } : {};
   return isSolid()
     ? { theme: state.theme, show: { ...shown, ...exercise, plot: "3d" } }
-    : { view: shownView(), show: { ...shown, ...exercise, scales: shownScales() } };
+    : { show: { ...shown, ...exercise, scales: shownScales() } };
 }
 
 /** The x values of the fit panel, before any standardising: the curve's, then the rows'. @param {number[]} xs */
@@ -54,7 +55,7 @@ function fitInputs(xs) {
 
 function surfaceQueries() {
   const ground = () => ({
-    ...shownSurface(),
+    ...withExtent(),
     theme: state.theme,
     rough: Boolean(state.reshaping),
     show: { plot: isSolid() ? state.show.plot : "flat" },
@@ -63,11 +64,13 @@ function surfaceQueries() {
 
   const layers = (/** @type {boolean} */ undecided) =>
     state.show.layers.filter((name) => (name === "undecided") === undecided);
-  query("points", "shown/points", () => ({ ...shownSurface(), ...drawn({ layers: layers(true) }) }));
+  const listed = () => state.show.tab === "points" && (state.show.inspector || state.show.at !== null);
+  const points = () => drawn({ layers: layers(true), inspector: shownExtent() !== null && listed() });
+  query("points", "shown/points", () => ({ ...withExtent(), ...points() }));
   query(
     "fields",
     "shown/fields",
-    () => layers(false).length > 0 && { ...shownSurface(), ...drawn({ layers: layers(false) }) },
+    () => layers(false).length > 0 && { ...surfaceOnly(), view: shownView(), ...drawn({ layers: layers(false) }) },
   );
 
   const hovered = () => state.pointer && !state.dragging && { ...surfaceOnly(), at: state.pointer };
@@ -77,7 +80,7 @@ function surfaceQueries() {
     const { tab, at, follow, direction } = state.show;
     if (tab !== "inspect" && (!at || follow)) return null;
     const detail = state.ground?.asked.detail ?? 0;
-    return { ...shownSurface(), ...drawn({ tab, at, follow, direction }), at: inspectedPoint(), detail };
+    return { ...withExtent(), ...drawn({ tab, at, follow, direction }), at: inspectedPoint(), detail };
   }
   query("probe", "shown/probe", probe, { delay: 8 });
 }
@@ -91,7 +94,7 @@ function runQueries() {
   }
   query("paths", "shown/paths", paths);
 
-  const update = () => focusedStep() > 0 && { ...focusOnly(), ...drawn(), step: focusedStep() };
+  const update = () => focusedStep() > 0 && { ...focusOnly(), view: shownView(), ...drawn(), step: focusedStep() };
   query("step", "shown/step", () => state.show.tab === "step" && update(), { delay: 16, subject: ofFocus });
 
   function batch() {

@@ -22,6 +22,13 @@ export function tidyView(view) {
   return usable ? view.map((edge, i) => tidy(edge, side(i) / 10)) : null;
 }
 
+/** The view under the shift and the zoom that take one box to another. @param {number[]} view @param {number[]} from @param {number[]} to */
+export const carried = (view, from, to) =>
+  view.map((edge, i) => {
+    const axis = Math.floor(i / 2);
+    return to[i] + ((edge - from[i]) * sideOf(to, axis)) / sideOf(from, axis);
+  });
+
 /** The smallest view of an aspect that holds this one in its middle. @param {number[]} view @param {number} aspect */
 export function widenedTo(view, aspect) {
   const axis = aspect > aspectOf(view) ? 0 : 1;

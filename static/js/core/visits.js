@@ -3,7 +3,7 @@
 import { onSurface } from "./changes.js";
 import { attempt, settled } from "./editing.js";
 import { formulaField } from "./fields.js";
-import { shownScales, shownView } from "./layout.js";
+import { shownExtent, shownScales } from "./layout.js";
 import { playOrHold } from "./playback.js";
 import { query } from "./query.js";
 import { ask, keyOf } from "./server.js";
@@ -25,7 +25,7 @@ let awaited = 0;
 export const wholeScene = (shown) => ({ ...state.scene, lang: state.lang, show: { ...state.show, ...shown } });
 
 /** The scene with as much ground as the plot shows. @param {Partial<Show>} [shown] */
-export const picturedScene = (shown) => ({ ...wholeScene({ ...shown, scales: shownScales() }), view: shownView() });
+export const picturedScene = (shown) => ({ ...wholeScene({ ...shown, scales: shownScales() }), extent: shownExtent() });
 
 /** The link, with all that has been typed so far. @param {() => Partial<Show>} [shown] */
 export async function linkOf(shown) {

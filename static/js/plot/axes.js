@@ -4,7 +4,7 @@ import { edit } from "../core/editing.js";
 import { hasEqualScales, shownView } from "../core/layout.js";
 import { isSolid, mappedRuns } from "../core/picture.js";
 import { effect, set, setup, state } from "../core/store.js";
-import { aspectOf, sideOf, tidyView } from "../core/view.js";
+import { aspectOf, carried, sideOf, tidyView } from "../core/view.js";
 import { byId } from "../views/dom.js";
 import { loadPlotly } from "./plotly.js";
 
@@ -57,16 +57,26 @@ function barOf({ colorscale, colorbar, showscale, zmin, zmax }) {
   return { type: "scatter", mode: "markers", x: [null], y: [null], marker };
 }
 
+/** About how many characters an axis's ticks take. @param {number[]} view @param {number} axis */
+function tickLength(view, axis) {
+  const [size, side] = [Math.max(Math.abs(view[2 * axis]), Math.abs(view[2 * axis + 1])), sideOf(view, axis)];
+  const telling = Math.log10(size / side) + 2; // the digits that tell a tick from the next
+  const decimals = Math.min(2 - Math.log10(side), LONGEST_TICK); // Plotly writes more of them as a power
+  return Math.max(telling, decimals) + 2; // with a sign and a point
+}
+
 /** @param {HTMLElement} element @param {Record<string, any>} figure @param {Geometry} box @param {boolean} still */
 function drawAxes(element, { data: [ground], layout }, box, still) {
   const [width, height] = [element.clientWidth, element.clientHeight];
   const [r, b] = [width - box.left - box.width, height - box.top - box.height];
   const margin = { l: box.left, t: box.top, r, b, pad: 0, autoexpand: false };
-  const digits = Math.log10(Math.max(Math.abs(box.view[2]), Math.abs(box.view[3])) / sideOf(box.view, 1)) + 2;
-  const decimals = 2 - Math.log10(sideOf(box.view, 1));
-  const upright = Math.max(digits, decimals) > LONGEST_TICK - 2 ? { tickangle: -90, nticks: 4 } : {};
+  const upright = tickLength(box.view, 1) > LONGEST_TICK ? { tickangle: -90, nticks: 4 } : {};
+  const across = {
+    tickangle: 0,
+    nticks: Math.floor(box.width / tickScale() / Math.max(60, 14 * tickLength(box.view, 0))),
+  };
   const axes = {
-    xaxis: { ...layout.xaxis, title: null, range: box.view.slice(0, 2), nticks: Math.round(box.width / 60) },
+    xaxis: { ...layout.xaxis, title: null, range: box.view.slice(0, 2), ...across },
     yaxis: { ...layout.yaxis, title: null, range: box.view.slice(2), ...upright },
   };
   const font = { ...layout.font, size: 12 * tickScale() };
@@ -89,10 +99,13 @@ function drawAxes(element, { data: [ground], layout }, box, still) {
 
 /** @param {number[]} view */
 export function setView(view) {
-  const tidied = tidyView(view.slice(0, state.scene.view.length));
+  const tidied = tidyView(view);
   if (tidied) edit(() => ({ view: tidied }), "view");
   else set({ viewport: state.viewport + 1 }); // Plotly has already moved, and must be drawn back
 }
+
+/** After a gesture. The extra ground stays out of the scene, or each one would add more. @param {number[]} shown */
+export const moveShownView = (shown) => setView(carried(state.scene.view, shownView(), shown));
 
 /** @param {PlotElement} element */
 function listenToPans(element) {
@@ -105,7 +118,7 @@ function listenToPans(element) {
     if (state.geometry) set({ geometry: { ...state.geometry, view: viewAfter(change) }, pointer: null });
   });
   element.on("plotly_relayout", (/** @type {Record<string, number>} */ change) => {
-    if ("xaxis.range[0]" in change) setView(viewAfter(change));
+    if ("xaxis.range[0]" in change) moveShownView(viewAfter(change));
   });
 }
 

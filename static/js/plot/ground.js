@@ -78,7 +78,7 @@ function contourImage(trace, box, filled) {
 export function drawGround({ c, X, Y, box }, filled) {
   const trace = state.ground?.figure.data[0];
   if (trace?.type === "contour") {
-    const [x0, x1, y0, y1] = state.ground?.asked.view ?? [];
+    const [x0, x1, y0, y1] = state.ground?.asked.extent ?? state.ground?.asked.view ?? [];
     c.imageSmoothingEnabled = true;
     c.drawImage(contourImage(trace, box, filled), X(x0), Y(y1), X(x1) - X(x0), Y(y0) - Y(y1));
   } else if (trace?.type === "scatter") {

@@ -1,7 +1,7 @@
 // On a touch screen one finger scrolls the page, so two fingers pan and zoom the plot.
 
 import { state } from "../core/store.js";
-import { setView } from "./axes.js";
+import { moveShownView } from "./axes.js";
 import { pointUnder } from "./canvas.js";
 
 /** @param {TouchList} touches */
@@ -38,7 +38,7 @@ export function listenToPinch(pane) {
     const factor = grips[0].spread / grips[1].spread;
     grips = [];
     pane.style.removeProperty("--pinch");
-    setView(geometry.view.map((edge, i) => from[Math.floor(i / 2)] + (edge - to[Math.floor(i / 2)]) * factor));
+    moveShownView(geometry.view.map((edge, i) => from[Math.floor(i / 2)] + (edge - to[Math.floor(i / 2)]) * factor));
   }
 
   pane.addEventListener("touchstart", follow, { passive: false, capture: true });

@@ -1,7 +1,7 @@
 // The pointer on the plot: hovering, clicking, and the start's handle.
 
 import { bringIntoView, moveStart } from "../core/editing.js";
-import { hasEqualScales } from "../core/layout.js";
+import { hasEqualScales, isInspectorOpen } from "../core/layout.js";
 import { startLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { lossAt, placeOf, positionAt, unhiddenTrails } from "../core/runs.js";
@@ -45,6 +45,12 @@ function nearestOn(curves, gap) {
   return nearest;
 }
 
+/** An inspector that opens takes the room of the extra ground. @param {Point} at @param {Show["tab"]} tab */
+function select(at, tab) {
+  if (!isInspectorOpen()) bringIntoView(at);
+  show({ at, follow: false, tab });
+}
+
 /** @param {MouseEvent} event @param {HTMLElement} pane */
 function click(event, pane) {
   const { geometry } = state;
@@ -56,9 +62,10 @@ function click(event, pane) {
     return Math.hypot(origin.left + px - event.clientX, origin.top + py - event.clientY);
   };
   const { points = [], curves = [], outside = [] } = state.points?.found ?? {};
-  const pointer = state.points?.pointers.findIndex(([x, y]) => gap(x, y) < 18) ?? -1;
-  if (pointer >= 0) return bringIntoView(placeOf(outside[pointer]));
-  const hit = points.find((point) => gap(point.x, point.y ?? point.loss) < (points.length > 60 ? 4 : 9));
+  const pointer = state.points?.pointers.find(({ at: [x, y] }) => gap(x, y) < 18);
+  if (pointer) return bringIntoView(pointer.to);
+  const marked = [...points, ...outside];
+  const hit = marked.find((point) => gap(point.x, point.y ?? point.loss) < (points.length > 60 ? 4 : 9));
   const run = unhiddenTrails().find(({ samples }) => {
     const [x, y = lossAt(samples, playhead()).value] = positionAt(samples, playhead());
     return gap(x, y) < 11;
@@ -67,9 +74,9 @@ function click(event, pane) {
   // Elsewhere a click beside a curve still moves the start: curves can fill the picture.
   const onCurve = inspecting || state.show.tab === "points" ? nearestOn(curves, gap) : null;
   const at = hit ? placeOf(hit) : onCurve;
-  if (at) show({ at, follow: false, tab: state.show.tab === "points" ? "points" : "inspect" });
+  if (at) select(at, state.show.tab === "points" ? "points" : "inspect");
   else if (run && inspecting) show({ focus: run.index, follow: true, tab: "inspect" });
-  else if (inspecting) show({ at: under.point, follow: false, tab: "inspect" });
+  else if (inspecting) select(under.point, "inspect");
   else moveStart(snapped(under.point));
 }
 

@@ -16,6 +16,7 @@ from saddlescope.plots.relief import relief
 from saddlescope.plots.style import THEMES, Figure, ThemeName
 from saddlescope.plots.traces import solid_trace
 from saddlescope.scene import Scene
+from saddlescope.scene.spec import Edge
 from saddlescope.surfaces.grids import Grid, shaded_grid
 from saddlescope.surfaces.levels import COUNT, Levels
 
@@ -23,6 +24,10 @@ _WORK = (1e9, 8e9, 4e10)
 FINEST = len(_WORK) - 1
 Detail = Annotated[
     int, Field(ge=0, le=FINEST, description="Ask with 0 first, and with more until the reply is `final`.")
+]
+Extent = Annotated[
+    tuple[Edge, Edge, Edge, Edge] | None,
+    Field(description="x0, x1, y0, y1: more ground to show around the view in a flat picture. It changes no number."),
 ]
 _FLAT_SIDE, _SOLID_SIDE, _ROUGH_SIDE, _CURVE_POINTS = 180, 72, 80, 1000
 
@@ -46,17 +51,25 @@ def is_solid(scene: Scene) -> bool:
     return scene.show.plot != "flat" and len(scene.axes) == 2
 
 
+def widened(scene: Scene, extent: Extent) -> Scene:
+    """For drawing: the scene with all the ground that is shown as its view."""
+    if extent is None or len(scene.axes) == 1 or is_solid(scene):
+        return scene
+    edges = tuple(outer(pair) for outer, *pair in zip((min, max) * 2, scene.view, extent, strict=True))
+    return scene.model_copy(update={"view": edges})
+
+
 def _side(scene: Scene) -> int:
     if len(scene.axes) == 1:
         return _CURVE_POINTS
     return _SOLID_SIDE if is_solid(scene) else _FLAT_SIDE
 
 
-def ground_grid(scene: Scene, detail: int, side: int | None = None) -> tuple[Grid, Levels]:
+def ground_grid(scene: Scene, detail: int, extent: Extent = None, side: int | None = None) -> tuple[Grid, Levels]:
     """The grid that the ground is drawn from. On a costly surface it has fewer cells."""
     surface = scene.surface
     affordable = fitted_side(surface.point_work, side or _side(scene), surface.dimension, work=_WORK[detail])
-    return shaded_grid(surface, scene.view, affordable)
+    return shaded_grid(surface, scene.view, affordable, widened(scene, extent).view)
 
 
 def contour_losses(levels: Levels) -> Floats:
@@ -87,9 +100,11 @@ def ground_figure(scene: Scene, grid: Grid, levels: Levels, theme: ThemeName) ->
 
 
 @operation("shown/ground")
-def shown_ground(scene: Scene, *, detail: Detail = 0, rough: bool = False, theme: ThemeName = "light") -> ShownGround:
+def shown_ground(
+    scene: Scene, *, detail: Detail = 0, rough: bool = False, extent: Extent = None, theme: ThemeName = "light"
+) -> ShownGround:
     """The surface alone, as a Plotly figure. A `rough` one is quicker to send while the surface changes."""
     side = _ROUGH_SIDE if rough and len(scene.axes) == 2 else _side(scene)
-    grid, levels = ground_grid(scene, detail, side)
-    figure = ground_figure(scene, grid, levels, theme)
+    grid, levels = ground_grid(scene, detail, extent, side)
+    figure = ground_figure(widened(scene, extent), grid, levels, theme)
     return ShownGround(figure, contour_losses(levels), final=len(grid.x) == side or detail == FINEST)

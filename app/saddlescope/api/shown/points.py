@@ -1,6 +1,6 @@
 """The parts that show points: the critical ones, and the one that is inspected."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -8,18 +8,27 @@ import numpy as np
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import operation
 from saddlescope.api.points import Probe, probe_from, spot_at
-from saddlescope.api.shown.ground import Detail, Drawing, contour_losses, drawing, frame_of, ground_grid
+from saddlescope.api.shown.ground import (
+    Detail,
+    Drawing,
+    Extent,
+    contour_losses,
+    drawing,
+    frame_of,
+    ground_grid,
+    widened,
+)
 from saddlescope.arrays import Finite, FiniteFloats, Floats
 from saddlescope.critical.here import Here
 from saddlescope.critical.results import CriticalSet
 from saddlescope.critical.search import find_critical
 from saddlescope.pictures.layers import Layer
-from saddlescope.pictures.points import critical_layers, mark, pointer_layers, pointer_places
+from saddlescope.pictures.points import critical_layers, margin_layers, mark, pointer_layers, pointer_places
 from saddlescope.pictures.taylor import bends, parabola_layers, taylor_layers
 from saddlescope.plots.style import ThemeName
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place
-from saddlescope.surfaces.surface import sides
+from saddlescope.surfaces.surface import View, sides, within
 
 Shape = Literal["convex", "concave", "saddle", "trough", "ridge", "straight"]
 _SLICE_REACH = 0.12
@@ -27,12 +36,19 @@ _SLICE_REACH = 0.12
 
 
 @dataclass(frozen=True)
+class Pointer:
+    at: list[Finite]
+    """Where the arrow is."""
+    to: list[Finite]
+
+
+@dataclass(frozen=True)
 class ShownPoints:
     found: CriticalSet
     classed: bool
     """False while the classes are hidden."""
-    pointers: list[list[Finite]]
-    """Where the arrows to the first of `found.outside` are."""
+    pointers: list[Pointer]
+    """To the nearest points beyond all that is shown."""
     drawing: Drawing
 
 
@@ -46,16 +62,32 @@ class ShownProbe:
     drawing: Drawing
 
 
+def _in_sight(scene: Scene, found: CriticalSet, extent: View) -> CriticalSet:
+    """What to draw: also the known points of the extra ground, and curves and flat regions as they go on there."""
+    if extent == scene.view:
+        return found
+    seen, beyond = list(found.points), []
+    for point in found.outside:
+        (seen if within(extent, np.array(point.place)) else beyond).append(point)
+    wide = find_critical(scene.surface, extent) if found.curves or len(found.flat) else found
+    flat = wide.flat if len(wide.flat) else found.flat
+    return replace(found, points=seen, outside=beyond, curves=wide.curves or found.curves, flat=flat)
+
+
 @operation("shown/points", queue="search")
-def shown_points(scene: Scene, *, theme: ThemeName = "light") -> ShownPoints:
-    """The critical points, curves and flat regions."""
-    curtain = Curtain.of(scene)
-    found = curtain.critical(find_critical(scene.surface, scene.view))
-    undecided = "undecided" in scene.show.layers
-    layers = critical_layers(found, lambda: frame_of(scene), classed=curtain.lifted, undecided=undecided)
-    pointers = pointer_places(found, lambda: frame_of(scene))
-    layers += pointer_layers(found, pointers, frame_of(scene)) if len(pointers) else []
-    return ShownPoints(found, classed=curtain.lifted, pointers=pointers.tolist(), drawing=drawing(scene, layers, theme))
+def shown_points(scene: Scene, *, extent: Extent = None, theme: ThemeName = "light") -> ShownPoints:
+    """The critical points, curves and flat regions. While their list is open, the view is marked in the `extent`."""
+    show, curtain, wide = scene.show, Curtain.of(scene), widened(scene, extent)
+    found = find_critical(scene.surface, scene.view)
+    drawn = curtain.critical(_in_sight(scene, found, wide.view))
+    listed = show.tab == "points" and (show.inspector or show.at is not None)
+    layers = margin_layers(scene.view, wide.view) if listed and wide.view != scene.view else []
+    undecided = "undecided" in show.layers
+    layers += critical_layers(drawn, lambda: frame_of(wide), classed=curtain.lifted, undecided=undecided)
+    places = pointer_places(drawn, lambda: frame_of(wide))
+    layers += pointer_layers(drawn, places, frame_of(wide)) if len(places) else []
+    pointers = [Pointer(at, list(to.place)) for at, to in zip(places.tolist(), drawn.outside, strict=False)]
+    return ShownPoints(curtain.critical(found), curtain.lifted, pointers, drawing(scene, layers, theme))
 
 
 def _along(scene: Scene) -> Floats:
@@ -74,7 +106,9 @@ def _shape(eigenvalues: Floats) -> Shape | None:
 
 
 @operation("shown/probe")
-def shown_probe(scene: Scene, *, at: Place, detail: Detail = 0, theme: ThemeName = "light") -> ShownProbe:
+def shown_probe(
+    scene: Scene, *, at: Place, detail: Detail = 0, extent: Extent = None, theme: ThemeName = "light"
+) -> ShownProbe:
     """One point: its ring if it is selected, and in the Inspect tab its approximation. `detail` is the ground's."""
     show, along = scene.show, _along(scene)
     spot = spot_at(scene, at, tuple(along))
@@ -85,7 +119,8 @@ def shown_probe(scene: Scene, *, at: Place, detail: Detail = 0, theme: ThemeName
         if len(at) == 1:
             layers += parabola_layers(here, along)
         else:
-            layers += taylor_layers(here, along, contour_losses(ground_grid(scene, detail)[1]), frame_of(scene))
+            levels = contour_losses(ground_grid(scene, detail, extent)[1])
+            layers += taylor_layers(here, along, levels, frame_of(widened(scene, extent)))
     if show.at and not show.follow:
         layers.append(mark("selection", at, probe.loss, symbol="selection", size=22, legend=None))
     if not (Curtain.of(scene).lifted and np.isfinite(probe.loss)):

@@ -64,11 +64,11 @@ def serving(*options, command=COMMAND, cwd=None, **environment):
 
 
 def layers_of(figure):
-    """A figure's traces that draw a layer, by its name and pane."""
+    """A figure's traces that draw a layer, by its name and pane. The page has no layers for a run's exit."""
     return {
         (trace["meta"]["layer"], int(trace.get("xaxis") == "x2")): trace
         for trace in figure["data"]
-        if "layer" in trace.get("meta", ())
+        if "layer" in trace.get("meta", ()) and not trace["meta"]["layer"].startswith("exit of")
     }
 
 

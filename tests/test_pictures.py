@@ -56,6 +56,26 @@ def test_two_maps_stand_side_by_side_in_one_set_of_colours():
     assert len(set(colors[0].values())) == 4 and all(colors[0].items() <= other.items() for other in colors)
 
 
+def test_a_figure_points_to_a_run_that_left_and_names_unlike_scales():
+    link = "?f=y^2-x&view=-3,3,-3,3&start=0,0&run=gd:lr=1"
+    exits = [
+        [trace for trace in drawn(f"{link}&step={step}")["data"] if trace.get("name") == "exit of run 1"]
+        for step in (2, 9)
+    ]
+    assert not exits[0] and (exits[1][0]["x"][1], exits[1][0]["y"][1]) == pytest.approx((2.95, 0), abs=0.05)
+    assert "subtitle" not in drawn(link)["layout"]["title"]
+    assert drawn(f"{link}&scales=free")["layout"]["title"]["subtitle"]["text"] == "The scales differ"
+
+
+def test_the_bars_ticks_differ_however_close_they_are():
+    texts = drawn("?f=1e16%2Bx%2By")["data"][0]["colorbar"]["ticktext"]
+    assert len(set(texts)) == len(texts) > 1
+
+
+def test_a_link_that_reveals_a_lessons_answer_hides_nothing():
+    assert [from_link(f"?lesson=descent&page=3{more}").show.exercise for more in ("", "&revealed=1")] == [True, False]
+
+
 def test_a_flat_region_is_shaded():
     flat = layers_of(drawn("?f=relu(x)^2*(1%2By^2)&view=-2,2,-1,1&run=none"))["flat", 0]
     x = np.array(flat["x"], float)

@@ -140,7 +140,7 @@ def test_a_far_domain_is_framed_and_a_given_start_is_kept_in_view():
 def test_points_beyond_the_view_are_pointed_to():
     shown = shown_points(Scene(f="(x-50)^2+y^2", view=(-3, 3, -3, 3)))
     assert [point.place for point in shown.found.outside] == [(50, 0)]
-    assert shown.pointers == [[pytest.approx(2.85, abs=0.1), 0]]
+    assert [pointer.at for pointer in shown.pointers] == [[pytest.approx(2.85, abs=0.1), 0]]
 
 
 @pytest.mark.parametrize("case", PROBLEMS["lowest"], ids=lambda case: case["name"])

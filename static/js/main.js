@@ -61,6 +61,14 @@ function arrange() {
   for (const id of ["rail", "inspector"]) byId(id).ariaLabel = t(id);
 }
 
+/** Until there is a first picture, or a relief. */
+function showWaiting() {
+  const isAwaited = isSolid()
+    ? !(state.hasPlotly && state.ground?.figure.layout.scene) && !state.lacksPlotly
+    : !state.geometry;
+  Object.assign(byId("waiting"), { textContent: t("loading"), hidden: !isAwaited || Boolean(state.failures.ground) });
+}
+
 function movePlayheads() {
   const share = String(playhead() / Math.max(1, duration(state.scene)));
   for (const id of ["charts", "tab-footer", "lesson-chart"]) byId(id).style.setProperty("--playhead", share);
@@ -85,6 +93,7 @@ const VIEWS = {
 
 function layOut() {
   effect(arrange);
+  effect(showWaiting);
   effect(movePlayheads);
   for (const [id, view] of Object.entries(VIEWS)) mount(id, view);
   effect(measureRoom);
@@ -99,8 +108,8 @@ narrow.addEventListener("change", () => set({ narrow: narrow.matches }));
 set({ narrow: narrow.matches });
 await speak(state.lang);
 mount("notices", notices);
-// The queries' effects must come before the views', which would else see a result with a scene that it is not about.
 set({ awaitsRoom: true });
+// The queries' effects must come before the views', which would else see a result with a scene that it is not about.
 await startState();
 layOut();
 set({ awaitsRoom: false });

@@ -150,6 +150,8 @@ interface State extends Results, Version {
   /** Nothing is asked for until the page is laid out, since the room decides the ground. */
   awaitsRoom: boolean;
   hasPlotly: boolean;
+  /** It could not be fetched, and is no longer tried. */
+  lacksPlotly: boolean;
   narrow: boolean;
   viewport: number;
   pointer: Point | null;

@@ -1,7 +1,7 @@
 """What the canvases hold, read from their pixels and from the calls that write on them."""
 
 import re
-from itertools import combinations
+from itertools import combinations, pairwise, product
 from urllib.parse import quote
 
 import numpy as np
@@ -85,7 +85,7 @@ def test_the_colour_bar_has_round_ticks(visit, link):
 
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
-@pytest.mark.parametrize("link", ["?f=saddle", "?f=monkey_saddle", "?f=rastrigin&lang=zh", "?f=himmelblau&present=1"])
+@pytest.mark.parametrize("link", ["?f=saddle", "?f=monkey_saddle", "?f=himmelblau&present=1"])
 def test_labels_cover_no_label_and_no_mark(visit, link, screen):
     page = visit(link, **screen)
     for key in ("End", "Home", "ArrowRight", "Shift+ArrowRight"):
@@ -93,6 +93,30 @@ def test_labels_cover_no_label_and_no_mark(visit, link, screen):
         settle(page)
         labels = clear_labels(page)
         assert labels and not [label for label in labels if label["covered"]]
+
+
+@pytest.mark.parametrize(("link", "screen"), [("present=1&step=100", LAPTOP), ("lang=zh", PHONE)])
+def test_names_find_a_place_in_a_dense_field(visit, link, screen):
+    page = visit(f"?f=rastrigin&{link}", **screen)
+    boxes = {label["text"]: label["box"] for label in clear_labels(page)}
+    assert {"↑ y", *state(page, "trails().map(({legend}) => legend)")} <= boxes.keys()
+    ring = np.subtract(
+        pixel(page, *state(page, "state.scene.start")), [page.locator("#pane").bounding_box()[k] for k in "xy"]
+    )
+    box = boxes.get("start") or boxes["起点"]
+    assert np.linalg.norm(ring - np.clip(ring, box[:2], box[2:])) < 60
+
+
+def test_a_run_that_never_began_has_only_its_name(visit):
+    page = visit("?f=log(x)%2By^2&view=-3,3,-3,3&start=-1,1&run=gd")
+    assert {label["text"] for label in clear_labels(page)} == {"Gradient descent", "start", "x →", "↑ y"}
+
+
+def test_long_ticks_stand_level_and_apart(visit):
+    ticks = visit("?f=bowl&view=1,1.000000001,1,1.000000001", **LAPTOP).locator("#ground .xtick text").all()
+    boxes = [tick.bounding_box() for tick in ticks]
+    assert len(boxes) > 1 and all(box["height"] < 20 for box in boxes)
+    assert all(a["x"] + a["width"] < b["x"] for a, b in pairwise(boxes))
 
 
 @pytest.mark.parametrize("link", ["?f=saddle", "?f=bowl&steps=2000", "?plot=3d", SIXTEEN])
@@ -145,6 +169,84 @@ def test_the_first_picture_and_a_drag_need_no_plotly(browser, address):
     pane = page.locator("#pane").bounding_box()
     assert pixel(page, *settled_start) == pytest.approx((pane["x"] + 200, pane["y"] + 100), abs=1.5)
     page.context.close()
+
+
+def test_the_page_says_that_it_waits_for_plotly_and_when_it_gives_up(browser, address):
+    page = browser.new_context(reduced_motion="reduce").new_page()
+    page.route("**/plotly.min.js", lambda route: route.abort())
+    page.goto(f"{address}?f=bowl&plot=3d")
+    expect(page.locator("#waiting")).to_be_visible()
+    expect(page.locator(".notice")).to_contain_text("could not be loaded")
+    expect(page.locator("script[src$='plotly.min.js'], #waiting:visible")).to_have_count(0)
+    page.unroute("**/plotly.min.js")
+    page.click(".notice button")
+    expect(page.locator("#space canvas").first).to_be_visible()
+    page.context.close()
+
+
+def inked(page, canvas, places):
+    """Whether one of the canvases over the relief has ink at each x, y and loss."""
+    return state(
+        page,
+        f"""{np.asarray(places, float).tolist()}.map((place) => {{
+            const [x, y] = state.sight.pixelAt(state.sight.sharesOf(...place));
+            const pen = document.querySelector("#solid .{canvas}").getContext("2d");
+            return pen.getImageData(x - 1, y - 1, 3, 3).data.some(Boolean);
+        }})""",
+    )
+
+
+BOWL_3D = f"?f={quote('x^2+y^2')}&view=-1,1,-1,1&plot=3d"
+
+
+@pytest.mark.parametrize("camera", ["", "&camera=0,0,2"])
+def test_paths_and_marks_are_painted_in_3d(visit, camera):
+    page = visit(f"{BOWL_3D}&start=0.8,0.8&run=gd:lr=0.1&steps=3{camera}")
+    steps = [(x, x, 2 * x**2) for x in 0.8 ** np.arange(1, 4)]
+    assert inked(page, "paths", [*steps, (-0.5, 0.5, 0.5)]) == [True, True, True, False]
+    assert inked(page, "marks", [(0, 0, 0), steps[0], steps[1]]) == [True, True, False]
+
+
+def test_in_3d_each_segment_ends_at_the_rim(visit):
+    page = visit(f"{BOWL_3D}&run=recorded&x1=-0.8,0,0.8&y1=0,-5,0&run=recorded&x2=-3,3&y2=0.8,0.8")
+    left, right = np.array([(-0.8, 0, 0.64), (-0.64, -1, 1.41)]), np.array([(0.64, -1, 1.41), (0.8, 0, 0.64)])
+    places = [left.mean(axis=0), right.mean(axis=0), (0, 0.8, 1.64), (left[1] + right[1]) / 2]
+    assert inked(page, "paths", places) == [True, True, True, False]
+
+
+def test_in_3d_nothing_floats_beyond_the_relief_and_runs_there_keep_their_names(visit):
+    page = visit(f"{BOWL_3D}&start=1.2,0&run=gd:lr=0.0001&run=momentum:lr=3,start=0.5,0.5&steps=5")
+    assert inked(page, "marks", [(1.2, 0, 1.44)]) == [False]
+    texts = {label["text"] for label in clear_labels(page)}
+    assert {"Gradient descent", "Momentum"} <= texts and "start" not in texts
+
+
+@pytest.mark.parametrize("link", ["?f=sqrt(-1-x^2-y^2)&plot=3d", "?f=5e307*x%2By&view=-3,3,-3,3&plot=3d_log"])
+def test_3d_outlives_a_surface_that_it_cannot_draw(visit, link):
+    page = visit(link)
+    page.press("#space", "ArrowLeft")
+    page.fill("#surface textarea", "x^2+y^2")
+    until(page, "state.points?.found.points.length === 1")
+    settle(page)
+    assert inked(page, "marks", [(0, 0, 0)]) == [True]
+
+
+def test_a_new_surfaces_runs_wait_for_its_relief(visit):
+    page, held = visit("?f=bowl&plot=3d"), []
+    page.route("**/shown/ground", lambda route: held.append(route))
+    state(page, "(await module('core/visits')).choose({f: 'beale'})")
+    until(page, "state.paths?.asked.f === 'beale'")
+    assert state(page, "state.sight") is None
+    held[0].continue_()
+    until(page, "state.sight")
+
+
+def test_the_relief_is_large_and_whole(visit):
+    page = visit(f"?f={quote('1/(x^2+y^2)')}&plot=3d", **LAPTOP)
+    corners = np.array(state(page, f"{[list(each) for each in product((0, 1), repeat=3)]}.map(state.sight.pixelAt)"))
+    room = [page.locator("#solid").bounding_box()[side] for side in ("width", "height")]
+    assert (corners > 0).all() and (corners < np.subtract(room, 15)).all()
+    assert (np.ptp(corners, axis=0) / room > (0.55, 0.88)).all()
 
 
 @pytest.mark.parametrize("shown", ["plot=3d", "plot=3d_log&camera=1.2,0.4,1.9"])

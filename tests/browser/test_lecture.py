@@ -68,7 +68,9 @@ def test_3d_turns_during_playback(visit):
     page.mouse.move(760, 300, steps=8)
     page.mouse.up()
     trails = "document.querySelector('#solid .paths').toDataURL()"
-    until(page, f"{trails} !== {state(page, trails)!r} || !state.playing")
+    if not state(page, "state.playing"):  # a slow machine may have taken all that time to turn
+        page.click("#play")
+    until(page, f"{trails} !== {state(page, trails)!r}")
     assert abs(state(page, eye) - before) > 0.3
 
 

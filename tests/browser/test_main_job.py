@@ -71,14 +71,13 @@ def test_a_half_typed_formula_keeps_the_picture_and_an_input_method_fires_nothin
 
 def test_pan_zoom_hover_and_undo(visit):
     page = visit("?f=himmelblau&tab=points")
-    left = state(page, "state.geometry.view[0]")
     page.mouse.move(*pixel(page, 1, 1))
     expect(page.locator(".readout")).to_contain_text(re.compile(r"Loss 10[5-7].*Gradient \(−4[56]"))
     page.mouse.down()
     page.mouse.move(*pixel(page, -4.5, 1), steps=6)
     page.mouse.up()
-    until(page, f"Math.abs(state.scene.view[0] - {left + 5.5}) < 0.1")
-    expect(page.locator("#in-view")).to_contain_text("In this view: 6")
+    until(page, "Math.abs(state.scene.view[0] - 0.5) < 0.1")
+    expect(page.locator("#in-view")).to_contain_text("In this view: 3")
     page.mouse.wheel(0, -300)
     until(page, "state.scene.view[3] - state.scene.view[2] < 9.9")
     settle(page)

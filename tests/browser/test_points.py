@@ -23,9 +23,8 @@ def test_a_textbook_exercise_gets_its_whole_answer(visit):
 def test_a_point_beyond_the_view_is_one_click_away(visit):
     page = visit(f"?f={quote('(x-50)^2+y^2')}&view=-3,3,-3,3&tab=points")
     assert "(50, 0)" in page.inner_text("#outside")
-    edge = state(page, "state.geometry.view[1]")
-    assert f"{(50 - edge) ** 2:.5g} at ({edge:g}, 0)" in page.inner_text("#lowest")
-    click_at(page, *state(page, "state.points.pointers[0]"))
+    assert "2209 at (3, 0)" in page.inner_text("#lowest")
+    click_at(page, *state(page, "state.points.pointers[0].at"))
     until(page, "state.points.found.points.length === 1")
     assert state(page, "state.show.at") == [50, 0]
 

@@ -71,8 +71,7 @@ def check_every_form(page):
     screen = {(layer["name"], pane): layer for pane, layer in state(page, ON_SCREEN)}
     scene, step = saddlescope.from_link(page.url), state(page, "playhead()")
     assert screen
-    if page.is_visible("#ground") and len(scene.axes) == 2:
-        scene = scene.model_copy(update={"view": tuple(state(page, "state.geometry.view"))})
+    extent = state(page, "state.geometry.view") if page.is_visible("#ground") and len(scene.axes) == 2 else None
 
     with page.expect_response("**/api/picture") as reply:
         svg = ElementTree.fromstring(download(page, "SVG"))
@@ -82,8 +81,8 @@ def check_every_form(page):
     assert groups.count(["trace", "scatter"]) == sum(t["type"] == "scatter" and bool(t["x"]) for t in figure["data"])
     assert groups.count(["hm"]) == sum(layer["kind"] == "image" for layer in screen.values())
 
-    check_against_the_screen(html_figure(saddlescope.export(scene, "html")), screen, step)
-    assert layers_of(saddlescope.figure(scene).to_dict()).keys() == screen.keys()
+    check_against_the_screen(html_figure(saddlescope.export(scene, "html", extent=extent)), screen, step)
+    assert layers_of(saddlescope.figure(scene, extent=extent).to_dict()).keys() == screen.keys()
 
     if page.is_visible("#ground"):
         x0, x1, y0, y1 = state(page, "state.geometry.view")
@@ -113,7 +112,8 @@ def test_on_every_kind_of_scene_and_in_3d(visit, link):
     screen = check_every_form(page)
     if page.is_visible("text='3D'"):
         page.click("text='3D'")
-        names = json.dumps(sorted(name for name, pane in screen if pane == 0), ensure_ascii=False)
+        of_extra_ground = {"margin", "view"}
+        names = json.dumps(sorted({name for name, pane in screen if pane == 0} - of_extra_ground), ensure_ascii=False)
         in_3d = "(await module('plot/overlay')).solidTraces().map(({meta}) => meta.layer).sort()"
         until(page, f"state.sight && {in_3d}.join() === {names}.join()")
 
@@ -146,4 +146,4 @@ def test_the_turned_camera_is_in_the_link_and_in_the_exports(visit):
         download(page, "PNG")
     for figure in (reply.value.json(), html_figure(download(page, "HTML")), saddlescope.figure(scene).to_dict()):
         assert figure["layout"]["scene"]["camera"]["eye"] == pytest.approx(on_screen, abs=1e-3)
-    assert on_screen["x"] != pytest.approx(-0.98, abs=0.05)
+    assert on_screen["x"] != pytest.approx(-1.15, abs=0.05)

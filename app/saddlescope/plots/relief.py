@@ -1,5 +1,7 @@
 """The ground in 3D: a solid, lit surface with its contour lines."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from saddlescope.arrays import Floats
@@ -13,23 +15,25 @@ from saddlescope.surfaces.levels import COUNT, Levels
 from saddlescope.text import Message
 
 LIT = {
-    "lighting": {"ambient": 0.68, "diffuse": 0.31, "specular": 0.02, "roughness": 0.7, "fresnel": 0.05},
+    "lighting": {"ambient": 0.84, "diffuse": 0.18, "specular": 0.02, "roughness": 0.7, "fresnel": 0.05},
     "lightposition": {"x": -1, "y": 1, "z": 0},
 }
-_USUAL_CAMERA = {"eye": (-0.98, -1.5, 1.08), "center": (0.0, 0.0, -0.22)}
+_USUAL_CAMERA = {"eye": (-1.15, -1.66, 0.95), "center": (0.0, 0.0, -0.33)}
 _PROPORTIONS = {"x": 1.5, "y": 1.35, "z": 0.52}
 _LIFT = 0.004
 """Of the height's axis: a line that lay exactly in the surface would be half buried in it."""
+_HIGHEST = 1e307
+"""Plotly throws if the span of the heights overflows."""
 _LINE_POINTS = 12_000
 """WebGL without a GPU can't turn more, so a rougher surface has only some of its contours."""
 
 
 def _height_axis(scene: Scene, grid: Grid, levels: Levels) -> tuple[Figure, float]:
     """The axis, and the floor: heights are the loss less the floor, which a log axis needs."""
-    if scene.show.plot != "3d_log" or not levels.losses[0] < levels.losses[-1]:
+    lowest, first, highest = levels.loss(np.array([0, 1.5, COUNT])).tolist()
+    floor = 2 * lowest - first
+    if scene.show.plot != "3d_log" or not 0 < first - lowest < highest - floor < np.inf:
         return {"type": "linear", "range": list(loss_range(grid.loss))}, 0.0
-    lowest, first, highest = levels.loss(np.array([0, 1.5, COUNT]))
-    floor = float(2 * lowest - first)
     low, high = np.log10([first - lowest, highest - floor])
     places = np.linspace(low, high, 100)
     ticks = round_ticks(places, 10**places + floor, 4)
@@ -54,11 +58,13 @@ def _contours(grid: Grid, levels: Levels) -> Floats:
 
 
 def relief(scene: Scene, grid: Grid, levels: Levels, theme: Theme) -> Figure:
+    grid = replace(grid, loss=np.where(abs(grid.loss) < _HIGHEST, grid.loss, np.nan))
     assert grid.y is not None
     height, floor = _height_axis(scene, grid, levels)
     surface = shading(levels, theme) | LIT
     surface |= {
         "type": "surface",
+        "visible": bool(np.isfinite(grid.loss).any()),  # Plotly throws on one without any height
         "x": packed(grid.x),
         "y": packed(grid.y),
         "z": packed(grid.loss - floor),

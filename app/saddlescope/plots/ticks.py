@@ -32,12 +32,13 @@ def round_ticks(places: Floats, values: Floats, count: int) -> Floats:
     return np.array(ticks)
 
 
-def _text(value: float) -> str:
-    plain, scientific = f"{value:.15g}", re.sub(r"\.?0*e\+?(-?)0*", r"e\1", f"{value:.14e}")
-    return (scientific if "e" in plain or (len(plain) > 5 and len(scientific) < len(plain)) else plain).replace(
-        "-", "−"
-    )
+def _text(value: float, digits: int) -> str:
+    plain, scientific = f"{value:.{digits}g}", re.sub(r"\.?0*e\+?(-?)0*", r"e\1", f"{value:.{digits - 1}e}")
+    shorter = scientific if "e" in plain or (len(plain) > 5 and len(scientific) < len(plain)) else plain
+    return shorter.replace("-", "−")
 
 
 def tick_texts(values: Floats) -> list[str]:
-    return [_text(value) for value in values]
+    """Without the digits that only show rounding, unless the ticks differ in no others."""
+    texts = [_text(value, 15) for value in values]
+    return texts if len(set(texts)) == len(texts) else [_text(value, 17) for value in values]

@@ -198,6 +198,11 @@ class Data(Checked):
         return datasets.standardized(self.raw) if self.standardize else self.raw
 
 
+def _off_the_pole(eye: tuple[float, float, float]) -> tuple[float, float, float]:
+    """From straight above or below, no way would be up."""
+    return eye if math.hypot(*eye[:2]) >= 1e-3 else (0.0, -0.01, eye[2])
+
+
 class Display(Checked):
     """What a link remembers of the page. Nothing here changes a number."""
 
@@ -210,7 +215,9 @@ class Display(Checked):
     scales: Literal["equal", "free"] | None = Field(None, description="Of the two axes. Without it, the view decides.")
     layers: tuple[Literal["arrows", "curvature", "undecided"], ...] = Field((), max_length=3)
     plot: Literal["flat", "3d", "3d_log"] = "flat"
-    camera: tuple[Eye, Eye, Eye] | None = Field(None, description="In 3D, where the eye is.")
+    camera: Annotated[tuple[Eye, Eye, Eye], AfterValidator(_off_the_pole)] | None = Field(
+        None, description="In 3D, where the eye is."
+    )
     direction: float = Field(0.0, ge=-360, le=360, description="The inspector's direction v, in degrees.")
     map: Literal["basins", "sweep"] | None = None
     versus: RunIndex | None = Field(None, description="The run whose basins are shown beside the selected one's.")

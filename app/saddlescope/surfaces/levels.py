@@ -53,11 +53,15 @@ def _band_edges(values: Floats, count: int) -> Floats:
 
 def _widths(loss: Floats, edges: Floats) -> Floats:
     """About how wide each band between the edges is in the plane, by its slope wherever the grid has it."""
-    known, size = np.isfinite(loss), abs(edges).max()
+    size = abs(edges).max()
     with np.errstate(all="ignore"):
-        slope = np.hypot(*np.gradient(loss / size))[known]
+        slope = np.hypot(*np.gradient(loss / size))
+    known = np.isfinite(loss) & np.isfinite(slope)
     bands = np.searchsorted(edges[:-1], loss[known], side="right") - 1
-    mean_slope = np.bincount(bands, np.where(np.isfinite(slope), slope, 0.0)) / np.bincount(bands)
+    sums, cells = (np.bincount(bands, weights, len(edges) - 1) for weights in (slope[known], None))
+    # A band on the domain's rim has no slope of its own. Taken for flat, it would become a wall wherever else it runs.
+    measured = np.flatnonzero(cells)
+    mean_slope = np.interp(range(len(cells)), measured, sums[measured] / cells[measured]) if len(measured) else 0.0
     rise = np.diff(edges / size)
     return np.asarray(rise / np.maximum(mean_slope, rise / len(loss) + 1e-300) ** EVENNESS)
 

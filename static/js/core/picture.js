@@ -73,6 +73,14 @@ export const markLayers = (pane) =>
 
 export const startLayers = () => (state.paths?.drawing.layers ?? []).filter((layer) => layer.kind === "marks");
 
+/** Those that have labels, or that labels must avoid. @param {number} pane @returns {Layer[]} */
+export const labelledLayers = (pane, shownTrails = trailLayers(pane)) => [
+  ...markLayers(pane),
+  ...batchLayers(pane),
+  ...startLayers(),
+  ...shownTrails,
+];
+
 /** @param {number} pane @returns {Layer[]} */
 export function paneLayers(pane) {
   if (isCharted()) return pane ? [] : (state.series?.lines ?? []);

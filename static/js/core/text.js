@@ -59,8 +59,8 @@ export const exactText = (formula) =>
     .replaceAll("-", "−");
 
 /** Exact where that is known, and else with the digits for a check by hand. @param {Api.CriticalPoint} point */
-export function criticalPlace({ x, y, exact }) {
-  if (!exact) return place(y === null ? [x] : [x, y], 5);
+export function criticalPlace({ x, y, exact }, digits = 5) {
+  if (!exact) return place(y === null ? [x] : [x, y], digits);
   return tuple((exact.y === null ? [exact.x] : [exact.x, exact.y]).map(exactText));
 }
 

@@ -15,8 +15,13 @@ export function cleared(canvas) {
   void state.viewport;
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * devicePixelRatio));
   Object.assign(canvas, { width, height }); // this also resets the context
+  return contextOf(canvas, devicePixelRatio);
+}
+
+/** @param {HTMLCanvasElement} canvas @param {number} scale its pixels to one of CSS */
+export function contextOf(canvas, scale) {
   const c = /** @type {Context} */ (canvas.getContext("2d"));
-  c.scale(devicePixelRatio, devicePixelRatio);
+  c.scale(scale, scale);
   c.lineJoin = c.lineCap = "round";
   return c;
 }

@@ -1,4 +1,5 @@
 // All words in a plot. None covers another or a mark, or is cut off; one that finds no such place is left out.
+// Only in a dense field of marks, where there is no such place, a label stands on a plate that hides a few.
 
 import { finalStep, lossAt } from "../core/runs.js";
 import { ink, state } from "../core/store.js";
@@ -35,6 +36,7 @@ const TOO_COSTLY = 1e6;
 const LEADING = 1.2;
 const CLEARANCE = [-7, -3, 7, 3];
 const MOST_READINGS = 6;
+const DENSE_MARKS = 120;
 const LONGEST_TITLE = 28;
 /** @type {Map<string, string>} */
 const lastChoices = new Map();
@@ -82,10 +84,15 @@ function headWish(pen, { name, samples, color, legend, verdict }, playhead, with
   const { value, exact } = lossAt(samples, playhead);
   const lost = playhead >= finalStep(samples) && (verdict?.name === "diverged" || verdict?.name === "undefined");
   const reading = lost ? t(`verdict_${verdict.name}`) : `${t("loss_is")} ${exact ? "" : "≈ "}${num(value, 3)}`;
-  const wordings = withReading ? [[title, reading], [title]] : [[title]];
+  const began = lossAt(samples, 0).value !== null || verdict?.name !== "undefined";
+  const wordings = withReading && began ? [[title, reading], [title]] : [[title]];
   const { at } = headOf(pen, samples, playhead);
   return { key: name, at, gap: (HEAD_RADIUS + 6) * boldness(), wordings, color, angle: 0, freedom: "much" };
 }
+
+/** @param {Layer[]} layers */
+const isDense = (layers) =>
+  layers.reduce((sum, layer) => sum + (layer.kind === "marks" ? layer.x.length : 0), 0) > DENSE_MARKS;
 
 /** Takes note of the marks and lines, and gives the labels that the layers want. @param {Pen} pen @param {Layer[]} layers @param {number} playhead @param {Crowding} crowding */
 function survey(pen, layers, playhead, crowding) {
@@ -113,7 +120,8 @@ function survey(pen, layers, playhead, crowding) {
       );
     } else if (layer.kind === "marks") {
       const radius = boldness() * (layer.symbol === "start" ? 9 : 0.55 * layer.size);
-      for (const [i, x] of layer.x.entries()) crowding.takeAround(pixel(x, layer.y[i]), radius);
+      const yields = layer.x.length > 1 && isDense(layers);
+      for (const [i, x] of layer.x.entries()) crowding.takeAround(pixel(x, layer.y[i]), radius, yields);
       const at = pixel(layer.x[0], layer.y[0]);
       if (layer.symbol === "start")
         wishes.push({
@@ -163,6 +171,13 @@ function drawLeader({ c }, { at, gap, color }, rectangle, distance) {
   stroke(c, ink(color), 0.9);
 }
 
+/** @param {Pen} pen @param {Rectangle} rectangle */
+function drawPlate({ c }, [left, top, right, bottom]) {
+  c.beginPath();
+  c.roundRect(left - 3, top - 1, right - left + 6, bottom - top + 2, 4);
+  Object.assign(c, { fillStyle: `${ink("page")}F0` }).fill();
+}
+
 /**
  * @param {Pen} pen @param {Layer[]} layers @param {number} playhead
  * @param {{taken?: Rectangle[], first?: Wish[], last?: Wish[]}} others what else the plot holds, and wants to say
@@ -179,8 +194,10 @@ export function drawLabels(pen, layers, playhead, { taken = [], first = [], last
   for (const { wish, rectangle, distance } of placed)
     if (distance >= LEADER) drawLeader(pen, wish, rectangle, distance);
   for (const { wish, lines, rectangle, size, type } of placed) {
+    if (isDense(layers)) drawPlate(pen, rectangle);
     c.font = type;
-    const first = (rectangle[1] + rectangle[3] - size * LEADING * (lines.length - 1)) / 2;
-    for (const [i, line] of lines.entries()) label(c, line, rectangle[0], first + size * LEADING * i, ink(wish.color));
+    const topLine = (rectangle[1] + rectangle[3] - size * LEADING * (lines.length - 1)) / 2;
+    for (const [i, line] of lines.entries())
+      label(c, line, rectangle[0], topLine + size * LEADING * i, ink(wish.color));
   }
 }

@@ -1,10 +1,11 @@
 // The layers over the relief, on canvases as in a flat picture. So playback costs Plotly nothing, and no hill hides a name.
 
-import { batchLayers, isSolid, markLayers, startLayers, trailLayers } from "../core/picture.js";
+import { batchLayers, isSolid, labelledLayers, markLayers, startLayers, trailLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { state } from "../core/store.js";
 import { byId } from "../views/dom.js";
 import { keepDrawn } from "./canvas.js";
+import { clipped, isOverRelief } from "./clipping.js";
 import { drawLabels } from "./labels.js";
 import { drawLayers } from "./layers.js";
 import { axisWishes } from "./scaffold.js";
@@ -15,7 +16,7 @@ import { drawTrails } from "./trails.js";
 
 /** What lies behind a hill shows this much. */
 const HIDDEN_OPACITY = 0.3;
-/** @type {WeakMap<object, {sight: Sight, whole: Pixels, visible: Pixels}>} */
+/** @type {WeakMap<object, {sight: Sight, entries: number[], whole: Pixels, visible: Pixels}>} */
 const projections = new WeakMap();
 
 /** The server's traces of the layers, which say where each lies in space. */
@@ -24,43 +25,33 @@ export function solidTraces() {
   return [paths, batch, fields, basins, probe, step, points].flatMap((result) => result?.drawing.traces ?? []);
 }
 
-/** A line ends where it leaves the relief: beyond it, perspective would show it anywhere. @param {number[][]} places */
-function cutAtTheEdge(places) {
-  const inside = (/** @type {number[] | undefined} */ place) =>
-    place?.slice(0, 2).every((share) => Math.abs(share - 0.5) <= 0.5 + 1e-9);
-  return places.map((place, i) => {
-    if (inside(place)) return place;
-    const from = [places[i - 1], places[i + 1]].find(inside);
-    if (!from) return [NaN, NaN, NaN];
-    const reach = Math.min(
-      ...[0, 1].map((k) => Math.abs((Number(place[k] > from[k]) - from[k]) / (place[k] - from[k])) || 1),
-    );
-    const height = from[2] + reach * (place[2] - from[2]);
-    return [
-      from[0] + reach * (place[0] - from[0]),
-      from[1] + reach * (place[1] - from[1]),
-      Math.max(0, Math.min(height || 0, 1)),
-    ];
-  });
-}
-
 /** @param {Record<string, any>} trace @param {Sight} sight */
 function projection(trace, sight) {
   let known = projections.get(trace);
   if (known?.sight !== sight) {
     const places = /** @type {Maybe[]} */ (trace.x).map((x, i) => sight.sharesOf(x, trace.y[i], trace.z[i]));
-    const seen = (trace.mode.includes("lines") ? cutAtTheEdge(places) : places).map((shares) => ({
-      pixel: sight.pixelAt(shares),
-      hidden: sight.isHidden(shares),
-    }));
+    const stops = trace.mode.includes("lines")
+      ? clipped(places, sight.heightAt)
+      : places.map((shares, entry) => ({ shares: isOverRelief(shares) ? shares : [NaN, NaN, NaN], entry }));
+    const seen = stops.map(({ shares: [x, y, height] }) => {
+      const shares = [x, y, Math.max(0, Math.min(height, 1))]; // the height's axis cuts off a pole
+      return { pixel: sight.pixelAt(shares), hidden: sight.isHidden(shares) };
+    });
     const pixels = (/** @type {boolean} */ all) => {
       const [x, y] = [0, 1].map((axis) => seen.map(({ pixel, hidden }) => (hidden && !all ? NaN : pixel[axis])));
       return { x, y };
     };
-    known = { sight, whole: pixels(true), visible: pixels(false) };
+    known = { sight, entries: stops.map(({ entry }) => entry), whole: pixels(true), visible: pixels(false) };
     projections.set(trace, known);
   }
   return known;
+}
+
+/** The step of an entry, which may lie between two. @param {number[] | null} steps @param {number} entry */
+function stepOf(steps, entry) {
+  if (!steps || entry < 0) return entry;
+  const [before, after] = [steps[Math.floor(entry)], steps[Math.ceil(entry)]];
+  return before + (entry % 1) * (after - before);
 }
 
 /**
@@ -72,14 +63,16 @@ function projected(layers, sight, part) {
   return layers.flatMap((layer) => {
     const trace = traces.find(({ meta, type }) => meta.layer === layer.name && type === "scatter3d");
     if (!trace) return [];
-    const { x, y } = projection(trace, sight)[part];
+    const {
+      entries,
+      whole,
+      [part]: { x, y },
+    } = projection(trace, sight);
     if (layer.kind === "label") return { ...layer, x: x[0], y: y[0] };
     if (layer.kind !== "trail") return { ...layer, x, y };
-    return {
-      ...layer,
-      samples: { ...layer.samples, x, y, steps: layer.samples.loss_steps },
-      gapped: part === "visible",
-    };
+    const steps = entries.map((entry) => stepOf(layer.samples.loss_steps, entry));
+    const samples = { ...layer.samples, steps };
+    return { ...layer, samples: { ...samples, x, y }, whole: { ...samples, ...whole } };
   });
 }
 
@@ -100,8 +93,7 @@ export const PAINTERS = {
     drawLayers(pen, projected(startLayers(), sight, "whole"));
   },
   labels(pen, sight) {
-    const layers = [...markLayers(0), ...batchLayers(0), ...startLayers(), ...trailLayers(0)];
-    drawLabels(pen, projected(layers, sight, "whole"), playhead(), { last: axisWishes(sight) });
+    drawLabels(pen, projected(labelledLayers(0), sight, "whole"), playhead(), { last: axisWishes(sight) });
   },
 };
 

@@ -1,7 +1,15 @@
 // The canvases of a flat picture. Trails and labels have their own, so playback redraws only them.
 
 import { hasEqualScales } from "../core/layout.js";
-import { batchLayers, imageLayers, isSolid, markLayers, startLayers, trailLayers } from "../core/picture.js";
+import {
+  batchLayers,
+  imageLayers,
+  isSolid,
+  labelledLayers,
+  markLayers,
+  startLayers,
+  trailLayers,
+} from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { state } from "../core/store.js";
 import { t } from "../core/text.js";
@@ -65,8 +73,7 @@ export function startPanes() {
     });
     canvas("labels", 2, (pen) => {
       const { trails, step } = shownTrails(pane);
-      const layers = [...markLayers(pane), ...batchLayers(pane), ...startLayers(), ...trails];
-      drawLabels(pen, layers, step, { taken: switchPlaces(element), first: axisNames(pen.box) });
+      drawLabels(pen, labelledLayers(pane, trails), step, { taken: switchPlaces(element), first: axisNames(pen.box) });
     });
   }
 }

@@ -3,7 +3,7 @@
 import { pause } from "../core/server.js";
 import { set } from "../core/store.js";
 
-const RETRY = 2000;
+const [TRIES, RETRY] = [4, 2000];
 /** @type {Promise<void> | null} */
 let loading = null;
 
@@ -13,14 +13,20 @@ const fetchScript = () =>
     const script = Object.assign(document.createElement("script"), {
       src: new URL("../../plotly.min.js", import.meta.url).href,
       onload: () => resolve(true),
-      onerror: () => resolve(false),
+      onerror: () => {
+        script.remove();
+        resolve(false);
+      },
     });
     document.head.append(script);
   });
 
 async function load() {
-  while (!(await fetchScript())) await pause(RETRY);
-  set({ hasPlotly: true });
+  for (let tried = 0; tried < TRIES; tried++) {
+    if (tried) await pause(RETRY);
+    if (await fetchScript()) return set({ hasPlotly: true });
+  }
+  set({ lacksPlotly: true });
 }
 
 export function loadPlotly() {

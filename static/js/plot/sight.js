@@ -6,6 +6,11 @@ import { unpacked } from "./plotly.js";
 const FIELD_OF_VIEW = Math.PI / 4;
 /** The line of sight is tested at this many places, and may graze the relief by this share of its height. */
 const [SAMPLES, GRAZING] = [48, 0.02];
+/** In pixels, around the scene's box. */
+const ROOM = { beside: 44, above: 4, below: 22 };
+/** In a plot that is wider than usual for its height, the floor is wider too. */
+const [USUAL_ASPECT, MOST_STRETCH] = [1.6, 1.2];
+const CORNERS = [0, 1].flatMap((x) => [0, 1].flatMap((y) => [0, 1].map((z) => [x, y, z])));
 
 /**
  * A share is a place on an axis, from 0 to 1.
@@ -13,6 +18,7 @@ const [SAMPLES, GRAZING] = [48, 0.02];
  * @property {Record<string, any>} scene
  * @property {(axis: number, value: number) => number} shareOn
  * @property {(x: Maybe, y: Maybe, loss: Maybe) => number[]} sharesOf
+ * @property {(x: number, y: number) => number} heightAt
  * @property {(shares: number[]) => number[]} pixelAt
  * @property {(shares: number[], onRelief?: boolean) => boolean} isHidden
  */
@@ -43,13 +49,44 @@ function heightsOf(relief, axis) {
   };
 }
 
-/** @param {Record<string, any>} relief its trace @param {Record<string, any>} layout as Plotly has drawn it @returns {Sight} */
-export function sightOf(relief, { scene, width, height, meta }) {
-  const [eye, centre, sides] = [scene.camera.eye, scene.camera.center, scene.aspectratio].map(vector);
+/** From shares to pixels. @param {Record<string, any>} scene @param {number} width @param {number} height */
+function lens({ camera, aspectratio }, width, height) {
+  const [eye, centre, sides] = [camera.eye, camera.center, aspectratio].map(vector);
   const ahead = unit(centre.map((part, i) => part - eye[i]));
   const right = unit(cross(ahead, [0, 0, 1]));
   const up = cross(right, ahead);
   const focalLength = height / 2 / Math.tan(FIELD_OF_VIEW / 2);
+  return (/** @type {number[]} */ shares) => {
+    const way = shares.map((share, i) => (share - 0.5) * sides[i] - eye[i]);
+    const scale = dot(way, ahead) > 0 ? focalLength / dot(way, ahead) : NaN;
+    return [width / 2 + scale * dot(way, right), height / 2 - scale * dot(way, up)];
+  };
+}
+
+/**
+ * The scene at the largest size at which its camera takes in the whole box, with room for the ticks.
+ * @param {Record<string, any>} scene @param {number} width @param {number} height
+ */
+export function fitted(scene, width, height) {
+  const { x, y, z } = scene.aspectratio;
+  const stretch = Math.max(1, Math.min(width / height / USUAL_ASPECT, MOST_STRETCH));
+  const sized = (/** @type {number} */ size) => ({
+    aspectratio: { x: size * stretch * x, y: size * y, z: size * z },
+    camera: { ...scene.camera, center: { x: 0, y: 0, z: size * scene.camera.center.z } },
+  });
+  const fits = (/** @type {number} */ size) =>
+    CORNERS.map(lens(sized(size), width, height)).every(
+      ([across, down]) =>
+        Math.min(across, width - across) > ROOM.beside && down > ROOM.above && height - down > ROOM.below,
+    );
+  let size = 2;
+  while (size > 0.2 && !fits(size)) size *= 0.98;
+  return sized(size);
+}
+
+/** @param {Record<string, any>} relief its trace @param {Record<string, any>} layout as Plotly has drawn it @returns {Sight} */
+export function sightOf(relief, { scene, width, height, meta }) {
+  const [eye, sides] = [scene.camera.eye, scene.aspectratio].map(vector);
   const heightAt = heightsOf(relief, scene.zaxis);
   const eyeShares = eye.map((part, i) => part / sides[i] + 0.5);
 
@@ -67,20 +104,14 @@ export function sightOf(relief, { scene, width, height, meta }) {
     return false;
   }
 
-  /** @param {number[]} shares */
-  function pixelAt(shares) {
-    const way = shares.map((share, i) => (share - 0.5) * sides[i] - eye[i]);
-    const scale = dot(way, ahead) > 0 ? focalLength / dot(way, ahead) : NaN;
-    return [width / 2 + scale * dot(way, right), height / 2 - scale * dot(way, up)];
-  }
-
   const axes = [scene.xaxis, scene.yaxis, scene.zaxis];
   return {
     scene,
     shareOn: (axis, value) => shareOn(axes[axis], value),
     sharesOf: (x, y, loss) =>
       [x ?? NaN, y ?? NaN, (loss ?? NaN) - meta.floor].map((value, i) => shareOn(axes[i], value)),
-    pixelAt,
+    heightAt,
+    pixelAt: lens(scene, width, height),
     isHidden,
   };
 }

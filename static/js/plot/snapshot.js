@@ -8,15 +8,18 @@ import { t } from "../core/text.js";
 import { aspectOf } from "../core/view.js";
 import { picturedScene } from "../core/visits.js";
 import { save, toast } from "../views/sharing.js";
+import { contextOf } from "./canvas.js";
 import { PAINTERS, pixelPen } from "./overlay.js";
 import { loadPlotly } from "./plotly.js";
 import { silencedAxes } from "./scaffold.js";
-import { sightOf } from "./sight.js";
+import { fitted, sightOf } from "./sight.js";
 
 const [WIDTH, LOWEST, HIGHEST] = [1120, 480, 720];
 const PNG_SCALE = 2.5;
 /** What the title, the axes and the legend take. */
 const [AROUND_ACROSS, AROUND_DOWN] = [290, 126];
+/** Beside a relief. */
+const LEGEND_WIDTH = 200;
 
 /** A wide view gets a lower picture, and not empty strips. @param {Record<string, any>} layout */
 function sizeOf({ meta, xaxis, yaxis, xaxis2 }) {
@@ -29,26 +32,26 @@ function sizeOf({ meta, xaxis, yaxis, xaxis2 }) {
 /** Plotly's relief, title and legend, under the page's own layers. @param {Record<string, any>} figure */
 async function solidPng({ data, layout: given }) {
   while (state.progress.paths || state.progress.points) await pause(50);
-  const [width, height] = [WIDTH, HIGHEST];
-  const margin = { l: 0, r: 0, t: 0, b: 0, autoexpand: false };
-  const legend = { ...given.legend, x: 0.99, xanchor: "right", y: 0.98, bgcolor: "rgba(0,0,0,0)" };
-  const scene = { ...given.scene, ...silencedAxes(given.scene) };
+  const [width, height] = [WIDTH - LEGEND_WIDTH, HIGHEST];
+  const margin = { l: 0, r: LEGEND_WIDTH, t: 0, b: 0, autoexpand: false };
+  const legend = { ...given.legend, xref: "container", x: 0.99, xanchor: "right", y: 0.98, bgcolor: "rgba(0,0,0,0)" };
+  const { aspectratio, camera } = fitted(state.ground?.figure.layout.scene ?? given.scene, width, height);
+  const { eye } = given.scene.camera; // the link's, which doesn't change the size
+  const scene = { ...given.scene, ...silencedAxes(given.scene), aspectratio, camera: { ...camera, eye } };
   const layout = { ...given, width, height, margin, legend, scene, title: { ...given.title, y: 0.97 } };
   const blank = (/** @type {Record<string, any>} */ trace) =>
     trace.type === "scatter3d" && trace.meta ? { ...trace, x: [null], y: [null], z: [null] } : trace;
   const sight = sightOf(data[0], layout);
   const image = new Image();
   image.src = await Plotly.toImage(structuredClone({ data: data.map(blank), layout }), {
-    width,
+    width: WIDTH,
     height,
     scale: PNG_SCALE,
   });
   await image.decode();
   const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
-  const c = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  c.drawImage(image, 0, 0);
-  c.scale(PNG_SCALE, PNG_SCALE);
-  c.lineJoin = c.lineCap = "round";
+  const c = contextOf(canvas, PNG_SCALE);
+  c.drawImage(image, 0, 0, WIDTH, height);
   for (const paint of Object.values(PAINTERS)) paint(pixelPen(c, width, height), sight);
   return canvas.toDataURL();
 }
@@ -63,6 +66,7 @@ function addressOf(figure, format) {
 export async function savePicture(format) {
   toast(t("preparing"));
   await Promise.all([settled(), loadPlotly()]);
+  if (!state.hasPlotly) return;
   const figure = await ask("picture", { ...picturedScene({ step: currentStep() }), theme: state.theme });
   save(await addressOf(figure, format), `saddlescope.${format}`);
 }

@@ -8,10 +8,8 @@ import { byId } from "../views/dom.js";
 import { solidTraces } from "./overlay.js";
 import { loadPlotly } from "./plotly.js";
 import { silencedAxes } from "./scaffold.js";
-import { sightOf } from "./sight.js";
+import { fitted, sightOf } from "./sight.js";
 
-/** The camera takes in the whole scene in a plot this wide for its height. In a narrower one the scene shrinks. */
-const ROOMY_ASPECT = 1.45;
 /** Where the eye is during a drag. The link gets it at the end. @type {Point | null} */
 let turning = null;
 /** What Plotly has drawn. @type {{inputs: unknown[], relief: Record<string, any>, layout: Record<string, any>} | null} */
@@ -23,17 +21,17 @@ function meshes() {
   return solidTraces().filter(({ type, meta }) => type === "mesh3d" && names.has(meta.layer));
 }
 
-function camera() {
+function camera(center = drawn?.layout.scene.camera.center) {
   const usual = state.ground?.figure.layout.scene?.camera;
   const [x, y, z] = turning ?? state.show.camera ?? [];
-  return usual && structuredClone(x === undefined ? usual : { ...usual, eye: { x, y, z } });
+  return usual && structuredClone({ center, eye: x === undefined ? usual.eye : { x, y, z } });
 }
 
 /** @param {HTMLElement} element */
 function listenToTurns(element) {
   /** @param {number} around @param {number} up in radians */
   function turn(around, up, zoom = 1) {
-    if (!drawn) return;
+    if (!state.sight) return;
     const { x, y, z } = camera().eye;
     const distance = Math.max(0.6, Math.min(zoom * Math.hypot(x, y, z), 6));
     const azimuth = Math.atan2(y, x) + around;
@@ -76,20 +74,17 @@ function listenToTurns(element) {
 /** @param {HTMLElement} element @param {Record<string, any>} figure @param {Record<string, any>[]} covers */
 function draw(element, { data: [relief, contours], layout }, covers) {
   const [width, height] = [element.clientWidth || 100, element.clientHeight || 100];
-  const shrink = Math.min(1, width / height / ROOMY_ASPECT);
-  const aspectratio = Object.fromEntries(
-    ["x", "y", "z"].map((axis) => [axis, shrink * layout.scene.aspectratio[axis]]),
-  );
+  const { aspectratio, camera: usual } = fitted(layout.scene, width, height);
   const scene = {
     ...layout.scene,
     ...silencedAxes(layout.scene),
     aspectratio,
     dragmode: false,
     hovermode: false,
-    camera: camera(),
+    camera: camera(usual.center),
   };
   const whole = { ...layout, width, height, margin: { l: 0, r: 0, t: 0, b: 0 }, scene, showlegend: false };
-  const visible = !covers.some(({ meta }) => meta.layer === imageLayers(0)[0]?.name);
+  const visible = relief.visible && !covers.some(({ meta }) => meta.layer === imageLayers(0)[0]?.name);
   // The relief's heights are the loss less its floor, which a log axis needs.
   const lowered = covers.map((mesh) => ({
     ...mesh,
@@ -122,6 +117,7 @@ export function startSpace() {
       drawn = null;
       return set({ sight: null });
     }
+    if (ground.asked.$subject !== state.era) return set({ sight: null }); // the last relief lingers, but bare
     const covers = meshes();
     const inputs = [ground, viewport, covers.length, ...covers];
     if (inputs.some((input, i) => input !== drawn?.inputs[i]))

@@ -5,7 +5,7 @@ import { ink } from "../core/store.js";
 import { boldness, circle, DASHES, polyline, stroke } from "./canvas.js";
 
 /** @typedef {import("./canvas.js").Pen} Pen */
-/** In one that is `gapped`, a NaN is a step that is hidden, and not one that is lost. @typedef {import("../core/runs.js").Trail & {gapped?: boolean}} Trail */
+/** Where a hill hides steps, `samples` has NaN for them and `whole` has them all. @typedef {import("../core/runs.js").Trail & {whole?: Api.Samples}} Trail */
 
 export const HEAD_RADIUS = 9;
 const MOST_DOTS = 600;
@@ -22,12 +22,15 @@ export function pixelsOf({ X, Y }, path) {
  * Where a run is at the playhead. Its mark stands `at` that `tip`; or, if that is beyond the box or lost, at the edge or
  * the last place that is known, and points the `way` that the run went.
  * @param {Pen} pen @param {Api.Samples} path @param {number} playhead
- * @returns {{last: number, tip: number[], at: number[], way?: number[]}} `last` is the last entry that it has reached
+ * @returns {{last: number, known: number, tip: number[], at: number[], way?: number[]}} `last` is the last entry that it
+ * has reached, and `known` the last of those that has a place
  */
 export function headOf(pen, path, playhead) {
   const { x, y } = pixelsOf(pen, path);
   const last = entryAt(path.steps, path.x.length, playhead);
-  const onward = !path.steps && last + 1 < path.x.length && !Number.isNaN(y(last + 1)) ? playhead - last : 0;
+  const [before, after] = [last, last + 1].map((i) => (path.steps ? path.steps[i] : i));
+  const glides = after - before <= 1 && last + 1 < path.x.length && !Number.isNaN(y(last + 1));
+  const onward = glides ? (playhead - before) / (after - before) : 0;
   const tip = [x, y].map((axis) => (onward ? axis(last) + onward * (axis(last + 1) - axis(last)) : axis(last)));
   const { left, top, width, height } = pen.box;
   const [middle, half] = [
@@ -35,7 +38,7 @@ export function headOf(pen, path, playhead) {
     [width / 2, height / 2],
   ];
   const inside = (/** @type {number[]} */ pixel) => pixel.every((part, i) => Math.abs(part - middle[i]) <= half[i] + 1);
-  if (inside(tip)) return { last, tip, at: tip };
+  if (inside(tip)) return { last, known: last, tip, at: tip };
   let known = last;
   while (known > 0 && !Number.isFinite(x(known) + y(known))) known--;
   const goal = Number.isFinite(tip[0] + tip[1]) ? tip : [x(known), y(known)];
@@ -43,11 +46,11 @@ export function headOf(pen, path, playhead) {
   while (seen >= 0 && !inside([x(seen), y(seen)])) seen--;
   const from = seen < 0 ? middle : [x(seen), y(seen)];
   const way = goal.map((part, i) => (part - from[i]) / Math.hypot(goal[0] - from[0], goal[1] - from[1]));
-  if (inside(goal)) return { last, tip, at: goal, way };
+  if (inside(goal)) return { last, known, tip, at: goal, way };
   const room = half.map((size) => size - (HEAD_RADIUS + 2) * boldness());
   const reach = Math.min(...way.map((part, i) => (room[i] - Math.sign(part) * (from[i] - middle[i])) / Math.abs(part)));
   const at = from.map((part, i) => Math.max(middle[i] - room[i], Math.min(part + reach * way[i], middle[i] + room[i])));
-  return { last, tip, at, way };
+  return { last, known, tip, at, way };
 }
 
 /** @param {Pen} pen @param {number[]} at @param {number[]} way @param {string} color */
@@ -63,10 +66,10 @@ function drawPointer({ c }, [x, y], [across, down], color) {
 }
 
 /** @param {Pen} pen @param {Trail} trail @param {number} playhead */
-function drawTrail(pen, { samples, color: name, dash, gapped }, playhead) {
+function drawTrail(pen, { samples, color: name, dash, whole = samples }, playhead) {
   const [{ c }, color] = [pen, ink(name)];
   const { x, y } = pixelsOf(pen, samples);
-  const { last, tip, at, way } = headOf(pen, samples, playhead);
+  const { last, known, tip, at, way } = headOf(pen, whole, playhead);
   const long = last > LONG_PATH;
   c.lineJoin = long ? "bevel" : "round";
   polyline(
@@ -81,13 +84,14 @@ function drawTrail(pen, { samples, color: name, dash, gapped }, playhead) {
   const taken = new Set();
   for (let i = 1; i <= Math.min(last, dash === "solid" ? MOST_DOTS : 0); i++) {
     const spot = Math.round(x(i) / 3) + 8192 * Math.round(y(i) / 3);
-    if (taken.has(spot) || !(Math.abs(x(i)) + Math.abs(y(i)) < 1e4)) continue;
+    const isStep = Number.isInteger(samples.steps?.[i] ?? i);
+    if (!isStep || taken.has(spot) || !(Math.abs(x(i)) + Math.abs(y(i)) < 1e4)) continue;
     taken.add(spot);
     c.moveTo(x(i), y(i));
     c.arc(x(i), y(i), 2.3 * boldness(), 0, 7);
   }
   Object.assign(c, { fillStyle: color, lineJoin: "round" }).fill();
-  if (gapped && Number.isNaN(tip[0])) return;
+  if (Number.isNaN(x(known))) return;
   if (way) return drawPointer(pen, at, way, color);
   circle(c, at[0], at[1], HEAD_RADIUS * boldness());
   stroke(c, color, 2.2 * boldness());

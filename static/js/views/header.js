@@ -109,6 +109,13 @@ export function notices() {
   const failure = state.failures.paths ?? state.failures.ground ?? state.failures.points;
   return [
     state.offline && h("div.notice", { role: "alert" }, t("offline")),
+    state.lacksPlotly &&
+      h(
+        "div.notice",
+        { role: "alert" },
+        t("plotly_missing"),
+        button(t("reload"), () => location.reload()),
+      ),
     failure && h("div.notice", { role: "alert" }, failure.message),
     state.failures.link &&
       !state.unlinked &&

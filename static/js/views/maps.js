@@ -45,7 +45,11 @@ function basinLegend(name) {
     [[swatch("unsettled"), t("never_settles")], "", percent(basins.unsettled)],
     [[swatch("failed"), t("diverges")], "", percent(basins.failed)],
   );
-  return [status(name), table([t("ends_at"), t("loss"), t("share")], rows), shrinkNote(basins, name)];
+  return [
+    status(name),
+    h("div.shares", null, table([t("ends_at"), t("loss"), t("share")], rows)),
+    shrinkNote(basins, name),
+  ];
 }
 
 function basinsSection() {

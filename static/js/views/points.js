@@ -34,10 +34,10 @@ function pointTable(points, choose) {
   const cells = (/** @type {Api.CriticalPoint} */ point) => {
     const pick = () => (point === selected ? show({ at: null }) : choose(placeOf(point)));
     const kind = `${t(`short_${point.kind}`)}${point.test === "hessian" ? "" : "*"}`;
-    const eigenvalues = point.eigenvalues.map((value, _, all) => num(denoised(value, all))).join(", ");
+    const eigenvalues = point.eigenvalues.map((value, _, all) => num(denoised(value, all), 3)).join(", ");
     return [
       button([mark(point.kind), kind], pick, { class: "quiet" }),
-      criticalPlace(point),
+      criticalPlace(point, 4),
       point.exact?.loss ? exactText(point.exact.loss) : lossText(point.loss),
       point.test === "kink" ? t("kink") : eigenvalues,
     ];
@@ -98,7 +98,8 @@ function outsideSection({ outside, everywhere, reach }) {
 
 /** On a phone the card lies over the page, where it must not hide its own point. @param {HTMLElement} card */
 function uncoverPlot(card) {
-  if (card.dataset.seen || getComputedStyle(card).position !== "fixed") return;
+  const liesOver = getComputedStyle(card).position === "fixed" && getComputedStyle(byId("plot")).position !== "fixed";
+  if (card.dataset.seen || !liesOver) return;
   card.dataset.seen = "yes";
   scrollBy(0, Math.max(0, byId("plot").getBoundingClientRect().bottom - card.getBoundingClientRect().top));
 }

@@ -20,7 +20,7 @@ def layers(shown):
 
 
 def test_points_there_are_marked_but_not_counted_and_pointers_stand_at_its_edge():
-    scene = Scene(f="x^4/4-5x^3+28x^2-60x+y^2", view=(0, 3, -2, 2))
+    scene = Scene(f="x^4/4-16x^3/3+73x^2/2-90x+y^2", view=(0, 3, -2, 2))
     alone, wide = shown_points(scene), shown_points(scene, extent=(-3, 6, -2, 2))
     assert to_json(alone.found) == to_json(wide.found)
     assert [len(each.pointers) for each in (alone, wide)] == [2, 1]

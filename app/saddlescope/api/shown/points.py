@@ -20,7 +20,7 @@ from saddlescope.api.shown.ground import (
 )
 from saddlescope.arrays import Finite, FiniteFloats, Floats
 from saddlescope.critical.here import Here
-from saddlescope.critical.results import CriticalSet
+from saddlescope.critical.results import CriticalPoint, CriticalSet
 from saddlescope.critical.search import find_critical
 from saddlescope.pictures.layers import Layer
 from saddlescope.pictures.points import critical_layers, margin_layers, mark, pointer_layers, pointer_places
@@ -66,7 +66,7 @@ def _in_sight(scene: Scene, found: CriticalSet, extent: View) -> CriticalSet:
     """What to draw: also the known points of the extra ground, and curves and flat regions as they go on there."""
     if extent == scene.view:
         return found
-    seen, beyond = list(found.points), []
+    seen, beyond = list(found.points), list[CriticalPoint]()
     for point in found.outside:
         (seen if within(extent, np.array(point.place)) else beyond).append(point)
     wide = find_critical(scene.surface, extent) if found.curves or len(found.flat) else found

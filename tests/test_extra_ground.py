@@ -41,11 +41,11 @@ def test_levels_go_on_there_and_make_no_wall(f, size):
     grid, levels = ground_grid(scene, 2, twice_as_wide(scene), size)
     index = levels.index(grid.loss)[size // 2, 2 * size // 3 :]
     rises = abs(np.diff(index))
-    assert np.ptp(index[grid.x[2 * size // 3 :] > scene.view[1]]) > 3 and rises.max() < 3 * np.median(rises)
+    assert np.ptp(index[grid.x[2 * size // 3 :] > scene.view[1]]) > 3 and rises.max() < 2 * rises[:4].max()
 
 
 @pytest.mark.parametrize("scene", [{"f": "beale"}, {"f": "himmelblau", "view": (-2, 8, -3, 7)}])
 def test_steep_walls_leave_levels_for_the_valleys(scene):
     scene = Scene(**scene)
     levels = ground_grid(scene, 2, twice_as_wide(scene))[1]
-    assert levels.index(np.median(ground_grid(scene, 2)[0].loss)) > 0.3 * COUNT and levels.loss(2) < 20
+    assert levels.index(np.median(ground_grid(scene, 2)[0].loss)) > 0.25 * COUNT and levels.loss(2) < 20

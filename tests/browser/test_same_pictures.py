@@ -125,7 +125,7 @@ def test_the_png_has_the_maps_and_the_paths_where_they_belong(visit):
     across, down = (float(svg.find(".//*[@class='plotclip']/*").get(side)) for side in ("width", "height"))
     x0, x1, y0, y1 = state(page, "state.geometry.view")
     assert across / down == pytest.approx((x1 - x0) / (y1 - y0), rel=0.01)
-    left, top = map(float, re.findall(r"[\d.]+", svg.find(".//*[@class='subplot xy']//*[@clip-path]").get("transform")))
+    left, top = map(float, re.findall(r"[\d.]+", svg.find(".//*[@class='overplot']/*[@transform]").get("transform")))
     path = saddlescope.paths(saddlescope.from_link(page.url))[0]
     points = [(-1, -0.5), (1, -0.5), *zip(path.x[2:8], path.y[2:8], strict=True)]
     pixels = [

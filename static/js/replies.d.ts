@@ -62,6 +62,25 @@ declare namespace Api {
     losses: Array<Named>;
     schedules: Array<NamedFormula>;
   }
+  interface Chart {
+    title: string;
+    across: string;
+    x: Scale;
+    y: Scale;
+    lines: Array<ChartLine>;
+    missing: string | null;
+  }
+  interface ChartLine {
+    run: number;
+    legend: string;
+    color: string;
+    dash: "solid" | "dash" | "dot" | "dashdot";
+    steps: Array<number>;
+    x: Array<number | null>;
+    y: Array<number | null>;
+    note: string;
+    guide: boolean;
+  }
   interface Column {
     name: string;
     values: Array<number | null>;
@@ -136,7 +155,7 @@ declare namespace Api {
     tab: "points" | "inspect" | "step" | "fit" | "maps";
     inspector: boolean;
     scales: "equal" | "free" | null;
-    layers: Array<"arrows" | "curvature" | "undecided">;
+    layers: Array<"arrows" | "curvature" | "undecided" | "flow">;
     plot: "flat" | "3d" | "3d_log";
     camera: Array<number> | null;
     direction: number;
@@ -144,7 +163,10 @@ declare namespace Api {
     versus: number | null;
     sweep: Array<string>;
     shade: "steps" | "loss";
-    chart: "loss" | "both";
+    chart: "loss" | "both" | "gap" | "distance" | "grad_norm" | "rate" | "sharpness";
+    against: "steps" | "evaluations";
+    log: boolean | null;
+    enlarged: boolean;
     epochs: boolean;
     exercise: boolean;
     revealed: boolean;
@@ -162,6 +184,8 @@ declare namespace Api {
     params: Record<string, number>;
     loss: number | null;
     steps: number | null;
+    evaluations: number | null;
+    losses: number | null;
     gradients: number | null;
     hessians: number | null;
     working_rates: Array<number> | null;
@@ -193,6 +217,12 @@ declare namespace Api {
   interface Fit {
     curves: Array<Array<number | null>>;
   }
+  interface Geometry {
+    shapes: Array<Shape>;
+    said: Array<string>;
+    search: Search | null;
+    hessian: Array<Array<number | null>> | null;
+  }
   interface Grid {
     x: Array<number>;
     y: Array<number> | null;
@@ -217,6 +247,7 @@ declare namespace Api {
     scale: "linear" | "log" | "near_one";
     range: Array<number> | null;
     average: boolean;
+    between: Array<number> | null;
     tuned: boolean;
   }
   interface Image {
@@ -430,6 +461,7 @@ declare namespace Api {
     optimizer: string | null;
     warning: string | null;
     lines: Array<string>;
+    functions: Array<string>;
     variables: Array<string>;
     hyperparameters: Array<Hyperparameter>;
     updates_per_epoch: number;
@@ -443,6 +475,11 @@ declare namespace Api {
     loss: Array<number | null>;
     grad_norm: Array<number | null>;
     loss_steps: Array<number> | null;
+  }
+  interface Scale {
+    low: number;
+    high: number;
+    log: boolean;
   }
   interface Scene {
     v: 1;
@@ -460,6 +497,20 @@ declare namespace Api {
     shuffle: boolean;
     lang: "en" | "zh" | null;
     show: Display;
+  }
+  interface Search {
+    a: Array<number | null>;
+    loss: Array<number | null>;
+    trials: Array<number | null>;
+    trial_losses: Array<number | null>;
+    taken: number | null;
+    slope: number | null;
+    armijo: Array<number | null> | null;
+    flat_enough: Array<number | null> | null;
+  }
+  interface Shape {
+    kind: string;
+    values: Array<Array<number | null>>;
   }
   interface ShownBasins {
     x: Array<number>;
@@ -495,6 +546,7 @@ declare namespace Api {
   }
   interface ShownPaths {
     drawing: Drawing;
+    charts: Array<Chart>;
   }
   interface ShownPoints {
     found: CriticalSet;
@@ -515,6 +567,7 @@ declare namespace Api {
   }
   interface ShownStep {
     step: Step | null;
+    extent: Array<number | null> | null;
     drawing: Drawing;
   }
   interface Step {
@@ -524,6 +577,8 @@ declare namespace Api {
     move: Array<number | null>;
     carried: Array<number | null> | null;
     lines: Array<Array<string>>;
+    by_axis: boolean;
+    geometry: Geometry | null;
     weights: Array<Array<number | null>> | null;
     terms: Array<Array<number | null>> | null;
     rest: Array<number | null> | null;
@@ -599,6 +654,7 @@ declare namespace Api {
     settled_at: number | null;
     lr_limit: number | null;
     limit_at: Array<number> | null;
+    minimum: Array<number> | null;
   }
   interface Replies {
     "best-fit": BestFit;
@@ -628,6 +684,7 @@ declare namespace Api {
     "shown/step": ShownStep;
     "shown/batch": ShownBatch;
     "shown/series": ShownSeries;
+    "chart": Record<string, any>;
     "picture": Record<string, any>;
     "lesson": Page;
     "link": Link;

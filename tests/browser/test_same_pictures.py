@@ -63,7 +63,8 @@ def check_against_the_screen(figure, screen, step):
             assert traces[key]["z"] == layer["cells"]
         elif wanted := places(layer, step):
             drawn = np.array([traces[key]["x"], traces[key]["y"]], float)
-            np.testing.assert_allclose(drawn, np.array(wanted, float), rtol=1e-9, err_msg=key[0])
+            compared = ~(np.isnan(drawn) & (abs(np.array(wanted, float)) > 1e4))  # a figure leaves out what is so far
+            np.testing.assert_allclose(drawn[compared], np.array(wanted, float)[compared], rtol=1e-9, err_msg=key[0])
 
 
 def check_every_form(page):

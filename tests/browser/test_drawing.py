@@ -79,7 +79,7 @@ def test_the_ground_outside_the_domain_stays_clear(visit):
 
 @pytest.mark.parametrize("link", ["?f=rosenbrock", "?f=himmelblau", "?f=hills", "?set=houses"])
 def test_the_colour_bar_has_round_ticks(visit, link):
-    ticks = visit(link, **LAPTOP).locator("#ground .colorbar .ytick, #ground .colorbar [class$=tick] text")
+    ticks = visit(link, **LAPTOP).locator(".colorbar span")
     digits = [re.sub(r"e.*|\D", "", text).strip("0") for text in ticks.all_text_contents()]
     assert len(digits) >= 4 and max(map(len, digits)) <= 2
 

@@ -12,8 +12,8 @@ from saddlescope.arrays import Floats, Mask
 COUNT = 30
 EVENNESS = 0.8
 """At 0 the levels are evenly spaced in loss; at 1 their lines are evenly spaced in the plane."""
-_MOST_BEYOND = 0.2
-"""The share of the levels that losses found only in the extra ground may take."""
+_MOST_BEYOND = 5.5 / COUNT
+"""The share of the levels for losses found only in the extra ground. It ends mid-band: a line there would ripple."""
 _LEAST_FOR_VALLEYS = 0.35
 """The share of the levels that the lower half of the view gets, however steep the rest is."""
 

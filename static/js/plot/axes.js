@@ -1,4 +1,4 @@
-// The plot's box in its pane, and Plotly's part of a flat picture: the axes, the colour bar, panning and zooming.
+// The plot's box in its pane, and Plotly's part of a flat picture: the axes, panning and zooming.
 
 import { edit } from "../core/editing.js";
 import { hasEqualScales, shownView } from "../core/layout.js";
@@ -12,15 +12,17 @@ import { loadPlotly } from "./plotly.js";
 
 const [BAR_WIDTH, NARROWEST_WITH_BAR] = [62, 520];
 /** A tick with more characters than this doesn't fit beside its axis, and stands upright. */
-const LONGEST_TICK = 6;
+export const LONGEST_TICK = 6;
 
 const tickScale = () => (state.show.present ? 1.3 : 1);
 
-/** Around the box, in a pane of this width. @param {number} width */
-function margins(width) {
-  const hasBar = width > NARROWEST_WITH_BAR && state.scene.axes.length === 2 && mappedRuns().length < 2;
-  const [left, right, bottom] = [42, hasBar ? BAR_WIDTH : 12, 21].map((size) => Math.round(size * tickScale()));
-  return { left, right, top: 6, bottom, hasBar };
+export const hasBar = () =>
+  byId("pane").clientWidth > NARROWEST_WITH_BAR && state.scene.axes.length === 2 && mappedRuns().length < 2;
+
+/** Around the box. */
+function margins() {
+  const [left, right, bottom] = [42, hasBar() ? BAR_WIDTH : 12, 21].map((size) => Math.round(size * tickScale()));
+  return { left, right, top: 6, bottom };
 }
 
 /** The state gets the room that the panels leave for the box. It holds still under a finger. */
@@ -29,7 +31,7 @@ export function measureRoom() {
   if (state.dragging) return;
   const { clientWidth, clientHeight } = byId("pane");
   if (!clientWidth) return;
-  const { left, right, top, bottom } = margins(clientWidth);
+  const { left, right, top, bottom } = margins();
   const [width, height] = [clientWidth - left - right, clientHeight - top - bottom].map((size) => Math.max(40, size));
   if (width !== state.room?.width || height !== state.room.height) set({ room: { left, top, width, height } });
 }
@@ -43,20 +45,6 @@ function boxIn(room, view) {
   return { left, top, width: Math.max(10, Math.round(width)), height: Math.max(10, Math.round(height)), view };
 }
 
-/** A trace that draws nothing but the ground's colour bar. @param {Record<string, any>} contour */
-function barOf({ colorscale, colorbar, showscale, zmin, zmax }) {
-  const upright = colorbar.ticktext.some((/** @type {string} */ text) => text.length > LONGEST_TICK);
-  const everyThird = (/** @type {unknown[]} */ ticks) => ticks.filter((_, i) => i % 3 === 1);
-  const ticks = upright && {
-    tickangle: -90,
-    tickvals: everyThird(colorbar.tickvals),
-    ticktext: everyThird(colorbar.ticktext),
-  };
-  const bar = { ...colorbar, ...ticks, x: 1, ypad: 0 };
-  const marker = { color: [zmin], cmin: zmin, cmax: zmax, colorscale, colorbar: bar, showscale };
-  return { type: "scatter", mode: "markers", x: [null], y: [null], marker };
-}
-
 /** About how many characters an axis's ticks take. @param {number[]} view @param {number} axis */
 function tickLength(view, axis) {
   const [size, side] = [Math.max(Math.abs(view[2 * axis]), Math.abs(view[2 * axis + 1])), sideOf(view, axis)];
@@ -66,7 +54,7 @@ function tickLength(view, axis) {
 }
 
 /** @param {HTMLElement} element @param {Record<string, any>} figure @param {Geometry} box @param {boolean} still */
-function drawAxes(element, { data: [ground], layout }, box, still) {
+function drawAxes(element, { layout }, box, still) {
   const [width, height] = [element.clientWidth, element.clientHeight];
   const [r, b] = [width - box.left - box.width, height - box.top - box.height];
   const margin = { l: box.left, t: box.top, r, b, pad: 0, autoexpand: false };
@@ -91,7 +79,7 @@ function drawAxes(element, { data: [ground], layout }, box, still) {
   };
   Plotly.react(
     element,
-    margins(width).hasBar && ground.colorbar ? [barOf(ground)] : [],
+    [],
     { ...layout, ...axes, font, width, height, margin, dragmode: "pan", hovermode: false, showlegend: false },
     config,
   );

@@ -9,6 +9,7 @@ import { set, show, state } from "../core/store.js";
 import { num, place, t } from "../core/text.js";
 import { aspectOf, sideOf, tidy } from "../core/view.js";
 import { byId, h, mount } from "../views/dom.js";
+import { colorBar } from "./bar.js";
 import { pointUnder, toPixels } from "./canvas.js";
 import { listenToPinch } from "./pinch.js";
 
@@ -182,6 +183,12 @@ export function startPointer() {
   }
   mount(
     "handles",
-    () => state.geometry && [startHandle(state.geometry), scalesSwitch(state.geometry), readout(state.geometry)],
+    () =>
+      state.geometry && [
+        colorBar(state.geometry),
+        startHandle(state.geometry),
+        scalesSwitch(state.geometry),
+        readout(state.geometry),
+      ],
   );
 }

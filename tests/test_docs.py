@@ -8,7 +8,7 @@ from saddlescope.api.operations import OPERATIONS
 from saddlescope.formula.parser import ARITIES
 from saddlescope.limits import Budget
 from saddlescope.optimize.optimizers import OPTIMIZERS
-from saddlescope.optimize.statements import RULE_FUNCTIONS
+from saddlescope.optimize.reader import RULE_FUNCTIONS
 from saddlescope.scene import Display, Scene
 from saddlescope.surfaces.datasets import DATA_SETS
 from saddlescope.surfaces.losses import LOSSES

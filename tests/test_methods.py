@@ -7,7 +7,9 @@ from scipy.optimize import minimize, rosen, rosen_der, rosen_hess
 import saddlescope
 from helpers import SEARCHING, path_of
 from saddlescope import Scene
+from saddlescope.api.exports import to_json
 from saddlescope.api.maps import tune
+from saddlescope.api.shown.runs import shown_paths, shown_step
 from saddlescope.api.steps import step, trace
 
 START = (-1.2, 1.0)
@@ -226,3 +228,26 @@ def test_a_step_shows_the_model_of_bfgs_the_circle_and_the_simplex():
         [[0, 0], [1, 0], [1.5, -2]],
     ]
     assert str(geometry.said[0]) == "expand"
+
+
+@pytest.mark.parametrize("name", SEARCHING)
+@pytest.mark.parametrize(
+    "surface",
+    [
+        {"f": "x^3 + y"},
+        {"f": "t - log(t)", "start": [3]},
+        {"f": "sqrt(|x|) + sqrt(y)", "start": [1, 1], "show": {"plot": "3d"}},
+        {"f": "exp(x^2 + y^2)", "start": [20, 17]},
+        {"data": {"set": "classes"}, "batch": 5},
+    ],
+)
+def test_any_step_and_chart_can_be_shown_on_awkward_ground(surface, name):
+    fields = {key: value for key, value in surface.items() if key != "batch"}
+    scene = Scene(**fields, steps=400, runs=[{"optimizer": name, "batch": surface.get("batch")}])
+    last = len(saddlescope.paths(scene)[0].x) - 1
+    for number in {1, (last + 1) // 2, last} if last else ():
+        shown = shown_step(scene, step=number)
+        assert shown.step.geometry.shapes and to_json(shown)
+    for chart in ("both", "gap", "distance", "rate", "sharpness"):
+        drawn = shown_paths(scene.model_copy(update={"show": {"chart": chart}})).charts[0]
+        assert drawn.y.low < drawn.y.high < np.inf and (drawn.lines or drawn.missing) and to_json(drawn)

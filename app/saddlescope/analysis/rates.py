@@ -36,7 +36,7 @@ def _accelerating(errors: Floats) -> Message | None:
     gains = -np.diff(np.log(errors))
     if len(gains) < 3 or gains[-3:].min() <= 0 or errors[-2] > _FAR_DOWN * errors.max():
         return None
-    doubling = (each[-2:] >= _QUADRATIC * each[-3:-1] for each in (gains, np.log(errors.max() / errors)))
+    doubling = (each[-2:] >= _QUADRATIC * each[-3:-1] for each in (gains, np.log(errors.max()) - np.log(errors)))
     if gains[-1] > np.log(100) and any(map(np.all, doubling)):
         return Message("rate.quadratic")
     recent, before = gains[-3:].mean(), gains[-9:-3].mean() if len(gains) > 3 else gains[0]

@@ -14,9 +14,10 @@ from saddlescope.formula.typeset import Value, typeset, word
 from saddlescope.optimize.interpreter import Outcome
 from saddlescope.optimize.listing import loop_heading
 from saddlescope.optimize.quantities import Quantity, Spectrum, entries
+from saddlescope.optimize.reader import RULE_FUNCTIONS
 from saddlescope.optimize.recurrence import Recurrence
 from saddlescope.optimize.rule_runner import RuleRunner
-from saddlescope.optimize.statements import RULE_FUNCTIONS, If, While, only_stops
+from saddlescope.optimize.statements import If, While, only_stops
 
 HISTORY = 400
 """How many past gradients a move is unrolled into."""

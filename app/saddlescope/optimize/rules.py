@@ -16,6 +16,7 @@ from saddlescope.formula.parser import ARITIES_WITH_JUMPS, closest
 from saddlescope.formula.reader import read_with
 from saddlescope.formula.tokens import check_length, plain
 from saddlescope.optimize.names import needs_of, unset_names
+from saddlescope.optimize.reader import read_statements
 from saddlescope.optimize.statements import (
     CALL,
     SHAPES,
@@ -27,7 +28,6 @@ from saddlescope.optimize.statements import (
     Statement,
     flattened,
     formulas_of,
-    read_statements,
     targets,
 )
 from saddlescope.optimize.trajectory import Evaluations

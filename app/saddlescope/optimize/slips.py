@@ -5,8 +5,9 @@ import re
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node, fold, names_in, walk
 from saddlescope.formula.parser import closest, function_named
+from saddlescope.optimize.reader import ARITIES_IN_RULES
 from saddlescope.optimize.rules import Rule
-from saddlescope.optimize.statements import ARITIES_IN_RULES, Line
+from saddlescope.optimize.statements import Line
 
 _GRADIENT_WORDS = ("gradient", "gradients", "grads", "dw", "dx", "G")
 

@@ -9,7 +9,7 @@ from saddlescope.analysis.motion import length
 from saddlescope.analysis.steps import Step
 from saddlescope.arrays import Floats
 from saddlescope.pictures.frame import Frame, isolines, joined
-from saddlescope.pictures.layers import Dash, Label, Layer, Lines, Marks
+from saddlescope.pictures.layers import Beside, Dash, Label, Layer, Lines, Marks
 from saddlescope.surfaces.surface import Surface, within
 from saddlescope.text import Message
 
@@ -55,62 +55,55 @@ def _models(step: Step, geometry: Geometry, frame: Frame, loss: float) -> list[L
     return layers
 
 
+def _outlines(step: Step, geometry: Geometry, planar: bool) -> dict[str, list[Floats]]:
+    """For each layer of lines, their points."""
+    angles = np.linspace(0, 2 * np.pi, 97)
+    rim = np.column_stack([np.cos(angles), np.sin(angles)])[:, : len(step.theta)]
+    polygons = [np.vstack([corners, corners[:1]]) for corners in _of_kind(geometry, "polygon")]
+    outlines = {
+        "circle": [step.theta + radius * rim for radius in _of_kind(geometry, "circle")],
+        "move": [np.array([step.theta, step.theta + step.move])] if planar and not polygons else [],
+        "earlier_polygons": polygons[:-1],
+        "polygon": polygons[-1:],
+    }
+    if geometry.search and (directions := _of_kind(geometry, "search")) and planar:
+        farthest = geometry.search.trials.max(initial=geometry.search.a[-1])
+        outlines["search"] = [step.theta + np.outer([0, farthest], directions[-1][0])]
+    return {name: lines for name, lines in outlines.items() if lines}
+
+
+def _labels(kind: str, texts: list[str], places: Floats, color: str, side: Beside = "top") -> list[Layer]:
+    named = {text: place for text, place in zip(texts, places, strict=True) if text}
+    return [Label(name=f"{kind} {text}", x=x, y=y, text=text, side=side, color=color) for text, (x, y) in named.items()]
+
+
 def geometry_layers(step: Step, geometry: Geometry, surface: Surface, frame: Frame, color: str) -> list[Layer]:
     def seen(points: Floats) -> Floats:
         """With one parameter, a point lies on the curve."""
         return points if frame.planar else np.column_stack([points[:, 0], surface.losses(points)])
 
     layers = _models(step, geometry, frame, float(surface.losses(step.theta[None])[0]))
-    angles = np.linspace(0, 2 * np.pi, 97)
-    rim = np.column_stack([np.cos(angles), np.sin(angles)])[:, : len(step.theta)]
-    outlines = {"circle": [step.theta + radius * rim for radius in _of_kind(geometry, "circle")]}
-    polygons = [np.vstack([corners, corners[:1]]) for corners in _of_kind(geometry, "polygon")]
-    outlines["move"] = [np.array([step.theta, step.theta + step.move])] if not polygons and frame.planar else []
-    outlines |= {"earlier polygons": polygons[:-1], "polygon": polygons[-1:]}
-    if geometry.search and (directions := _of_kind(geometry, "search")) and frame.planar:
-        farthest = geometry.search.trials.max(initial=geometry.search.a[-1])
-        outlines["search"] = [step.theta + np.outer([0, farthest], directions[-1][0])]
+    outlines = _outlines(step, geometry, frame.planar)
     for name, lines in outlines.items():
-        if lines:
-            x, y = joined(map(seen, lines))
-            dash: Dash = "dash" if name in ("search", "earlier polygons") else "solid"
-            legend = Message(f"page.{name.replace(' ', '_')}") if "polygon" in name and len(polygons) > 1 else None
-            line = Lines(
-                name=name, x=x, y=y, width=2 if dash == "solid" else 1.3, dash=dash, color=color, legend=legend
-            )
-            layers.append(replace(line, width=9, opacity=0.3) if name == "circle" and not frame.planar else line)
-    for shape in [shape for shape in geometry.shapes if shape.kind == "polygon"][:1]:
-        corners = zip(shape.names, seen(shape.values), strict=True)
-        layers += [
-            Label(name=f"corner {name}", x=x, y=y, text=name[:8], side="top", color=color)
-            for name, (x, y) in dict(corners).items()
-            if name
-        ]
+        x, y = joined(map(seen, lines))
+        legend = Message(f"page.{name}") if "polygon" in name and "earlier_polygons" in outlines else None
+        line = Lines(name=name, x=x, y=y, width=2, color=color, legend=legend)
+        if name in ("search", "earlier_polygons"):
+            line = replace(line, width=1.3, dash="dash")
+        elif name == "circle" and not frame.planar:
+            line = replace(line, width=9, opacity=0.3)
+        layers.append(line)
+    if polygon := next((shape for shape in geometry.shapes if shape.kind == "polygon"), None):
+        layers += _labels("corner", [name[:8] for name in polygon.names], seen(polygon.values), color)
     if points := _of_kind(geometry, "point"):
-        trials = np.vstack(points)
-        x, y = seen(trials).T
-        legend = Message("page.trial_points")
+        trials, legend = np.vstack(points), Message("page.trial_points")
+        (x, y), loss = seen(trials).T, surface.losses(trials)
         layers.append(
-            Marks(
-                name="trials",
-                x=x,
-                y=y,
-                loss=surface.losses(trials),
-                symbol="minimum",
-                size=6.5,
-                color="down",
-                legend=legend,
-            )
+            Marks(name="trials", x=x, y=y, loss=loss, symbol="minimum", size=6.5, color="down", legend=legend)
         )
         if 1 < len(trials) <= _MOST_NUMBERED:
-            layers += [
-                Label(name=f"trial {i + 1}", x=x[i], y=y[i], text=str(i + 1), side="top", color="down")
-                for i in range(len(x))
-            ]
-    if geometry.said:
-        ((x0, y0),), text = seen(step.theta[None]), ", ".join(map(str, geometry.said[:3]))
-        layers.append(Label(name="said", x=x0, y=y0, text=text, side="bottom", color=color))
-    return layers
+            layers += _labels("trial", [str(i + 1) for i in range(len(trials))], seen(trials), "down")
+    return layers + _labels("said", [", ".join(map(str, geometry.said[:3]))], seen(step.theta[None]), color, "bottom")
 
 
 def box_around(step: Step, geometry: Geometry) -> Floats:

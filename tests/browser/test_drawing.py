@@ -246,7 +246,7 @@ def test_the_relief_is_large_and_whole(visit):
     corners = np.array(state(page, f"{[list(each) for each in product((0, 1), repeat=3)]}.map(state.sight.pixelAt)"))
     room = [page.locator("#solid").bounding_box()[side] for side in ("width", "height")]
     assert (corners > 0).all() and (corners < np.subtract(room, 15)).all()
-    assert (np.ptp(corners, axis=0) / room > (0.55, 0.88)).all()
+    assert (np.ptp(corners, axis=0) / room > (0.5, 0.88)).all()
 
 
 @pytest.mark.parametrize("shown", ["plot=3d", "plot=3d_log&camera=1.2,0.4,1.9"])

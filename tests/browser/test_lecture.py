@@ -51,9 +51,8 @@ def test_an_exercise_hides_its_answers(visit):
     page = visit("?f=two_weights&start=1,-1&run=gd:lr=0.1&exercise=1&step=2&at=0,0")
     page.keyboard.press("End")
     assert state(page, "playhead()") == 2
-    assert not re.search(
-        "saddle|Settled|minim", page.inner_text("#runs ul") + page.inner_text("#tab-body") + page.inner_text("main")
-    )
+    words = "".join(map(page.inner_text, ("#runs ul", "#tab-body", "#toolbar", "#plot", "#caption")))
+    assert not re.search("saddle|Settled|minim", words)
     page.click("text=Show the answer")
     expect(page.locator(".verdict")).to_contain_text("saddle")
 

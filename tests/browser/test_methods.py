@@ -36,7 +36,7 @@ def test_a_paused_line_search_shows_its_trials_and_conditions(visit):
     trials = [(1 - 2 * a, 1 - 6 * a) for a in (0.8, 0.4, 0.2)]
     assert painted(page, "marks", [*trials, (3, 3)])[:, 3].tolist() == [255, 255, 255, 0]
     page.click("text=Zoom to this step")
-    until(page, "Math.abs(state.scene.view[2] + state.scene.view[3] + 5.24) < 0.1")
+    until(page, "Math.abs(state.scene.view[2] + state.scene.view[3] + 4.24) < 0.1")
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_the_shapes_of_replies(client):
     assert post(client, "paths", **scene) == post(client, "paths", f="booth")
     assert client.post("api/table", content=b"a,b\n1,\n").json()["columns"] == [{"name": "a", "values": [1]}]
     catalog = client.get("api/catalog").json()
-    assert [len(catalog[key]) for key in ("surfaces", "optimizers", "lessons")] == [40, 20, 10]
+    assert [len(catalog[key]) for key in ("surfaces", "optimizers", "lessons")] == [40, 26, 13]
 
 
 @pytest.mark.parametrize(

@@ -133,10 +133,8 @@ def _unroll(history: dict[Node, Floats], sources: list[Node], forms: list[Form])
 
 def explain(runner: RuleRunner, step: int) -> Step:
     recurrence, axes = runner.recurrence, range(len(runner.start))
-    position, carriers = (
-        recurrence.landscape.position,
-        [_carriers(recurrence, axis) for axis in axes if recurrence.by_axis],
-    )
+    position = recurrence.landscape.position
+    carriers = [_carriers(recurrence, axis) for axis in axes if recurrence.by_axis]
     quantities = [q for each in recurrence.outcomes for q in (each.result, (each.reached,), *each.reads.values())]
     wanted = [ZERO, *position, *recurrence.given, *recurrence.unbound.values()]
     wanted += [node for quantity in quantities for node in entries(quantity)]
@@ -178,7 +176,9 @@ def explain(runner: RuleRunner, step: int) -> Step:
     ran = [
         outcome for outcome in recurrence.outcomes if history[outcome.reached][-1] and not only_stops(outcome.statement)
     ]
-    lines = [[line(outcome, axis if recurrence.by_axis else None) for axis in axes] for outcome in ran]
+    lines = [
+        [line(each, axis) for axis in axes] if recurrence.by_axis else [line(each, None)] * len(axes) for each in ran
+    ]
     with np.errstate(all="ignore"):
         theta, gradient = now(position), now(recurrence.given)
         move = now(tuple(recurrence.unbound[axis] for axis in position)) - theta

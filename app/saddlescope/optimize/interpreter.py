@@ -30,6 +30,7 @@ from saddlescope.optimize.quantities import (
     entries,
     same_shape,
     widened,
+    with_diagonal,
     with_entries,
 )
 from saddlescope.optimize.rules import Rule
@@ -263,7 +264,7 @@ class Interpreter:
             case "outer", [u, v]:
                 return Square(tuple(tuple(a * b for b in as_vector(v, size)) for a in as_vector(u, size)))
             case "diag", [tuple() as v] if len(v) > 1:
-                return Square(tuple(tuple(part if i == j else ZERO for j in range(size)) for i, part in enumerate(v)))
+                return with_diagonal(v)
             case "inv", [a]:
                 return combined("div", [(ONE,), as_matrix(a, size)], self._apply)
             case "diag" | "solve" | "times" | "eigmin" | "eigmax" | "eigvec", [first, *rest]:

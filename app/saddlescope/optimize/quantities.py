@@ -35,7 +35,7 @@ class Spectrum:
 
     @property
     def rows(self) -> tuple[Vector, ...]:
-        return tuple(map(self.times, _diagonal(ONE, len(self.values)).rows))
+        return tuple(map(self.times, with_diagonal((ONE,) * len(self.values)).rows))
 
     @property
     def diagonal(self) -> Vector:
@@ -86,8 +86,8 @@ def with_entries(like: Quantity, nodes: Sequence[Node]) -> Quantity:
     return Square(tuple(tuple(nodes[i : i + side]) for i in range(0, len(nodes), side)))
 
 
-def _diagonal(value: Node, side: int) -> Square:
-    return Square(tuple(tuple(value if i == j else ZERO for j in range(side)) for i in range(side)))
+def with_diagonal(v: Vector) -> Square:
+    return Square(tuple(tuple(part if i == j else ZERO for j in range(len(v))) for i, part in enumerate(v)))
 
 
 def as_vector(quantity: Quantity, length: int) -> Vector:
@@ -105,7 +105,7 @@ def as_number(quantity: Quantity) -> Node:
 def as_matrix(quantity: Quantity, side: int) -> Matrix:
     if isinstance(quantity, tuple) and len(quantity) > 1:
         raise InputError("matrix_misused")
-    return _diagonal(quantity[0], side) if isinstance(quantity, tuple) else quantity
+    return with_diagonal(quantity * side) if isinstance(quantity, tuple) else quantity
 
 
 def as_spectrum(matrix: Matrix) -> Spectrum:

@@ -7,6 +7,7 @@ import numpy as np
 from saddlescope.arrays import Floats
 from saddlescope.pictures.frame import Frame, joined
 from saddlescope.pictures.layers import Lines
+from saddlescope.surfaces.surface import within
 
 SEEDS, STRIDES = 300, 130
 _STRIDE = 0.01
@@ -29,7 +30,6 @@ def _followed(gradients: Callable[[Floats], Floats], seeds: Floats, signs: Float
         way[alive] = frame.scaled(signs[alive, None] * gradients(points[alive]), _STRIDE)
         return way
 
-    low, high = np.reshape(frame.edges, (2, 2)).T
     rows, way = [seeds], heading(seeds)
     while len(rows) <= STRIDES and np.isfinite(way).any():
         stride = heading(rows[-1] + way / 2)
@@ -38,7 +38,7 @@ def _followed(gradients: Callable[[Floats], Floats], seeds: Floats, signs: Float
         smooth = (np.array([before, way]) * stride / frame.unit**2).sum(axis=2).min(
             axis=0
         ) > _SHARPEST_TURN * _STRIDE**2
-        points[~(smooth & ((low <= points) & (points <= high)).all(axis=1))] = np.nan
+        points[~(smooth & within(frame.edges, points))] = np.nan
         rows.append(points)
     return np.array(rows)
 

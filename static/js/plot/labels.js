@@ -193,8 +193,9 @@ export function drawLabels(pen, layers, playhead, { taken = [], first = [], last
   const placed = wishes.filter(inBox).flatMap((wish) => place(pen, wish, crowding));
   for (const { wish, rectangle, distance } of placed)
     if (distance >= LEADER) drawLeader(pen, wish, rectangle, distance);
+  const dense = isDense(layers);
   for (const { wish, lines, rectangle, size, type } of placed) {
-    if (isDense(layers)) drawPlate(pen, rectangle);
+    if (dense) drawPlate(pen, rectangle);
     c.font = type;
     const topLine = (rectangle[1] + rectangle[3] - size * LEADING * (lines.length - 1)) / 2;
     for (const [i, line] of lines.entries())

@@ -70,7 +70,7 @@ def test_the_minimum_of_mae_matches_linear_programming():
     )
 
 
-@pytest.mark.parametrize("name", DATA_SETS)
+@pytest.mark.parametrize("name", [name for name, each in DATA_SETS.items() if not each.hidden])
 def test_built_in_sets_have_a_minimum_in_their_view(name):
     found = saddlescope.critical_points(Scene(data={"set": name}))
     assert (found.complete, found.points[0].kind) == (True, "minimum")

@@ -5,7 +5,7 @@ import pytest
 
 from saddlescope import Scene
 from saddlescope.api.exports import to_json
-from saddlescope.api.shown.ground import ground_grid
+from saddlescope.api.shown.ground import ground_grid, refined_grid
 from saddlescope.api.shown.points import shown_points
 from saddlescope.surfaces.levels import COUNT
 
@@ -38,7 +38,7 @@ def test_curves_go_on_there():
 @pytest.mark.parametrize("f", ["x*log(x)+y*log(y)", "sqrt(x+1)+y^2+x^2", "bowl"])
 def test_levels_go_on_there_and_make_no_wall(f, size):
     scene = Scene(f=f)
-    grid, levels = ground_grid(scene, 2, twice_as_wide(scene), size)
+    grid, levels, _ = refined_grid(scene, scene.surface, 2, twice_as_wide(scene), size)
     index = levels.index(grid.loss)[size // 2, 2 * size // 3 :]
     rises = abs(np.diff(index))
     assert np.ptp(index[grid.x[2 * size // 3 :] > scene.view[1]]) > 3 and rises.max() < 2 * rises[:4].max()

@@ -28,6 +28,7 @@ def post(client, route, **body):
 
 def test_the_shapes_of_replies(client):
     grid = post(client, "surface", f="log(x) + 2y", view=[-1, 1, 0, 4], size=3)
+    assert grid.pop("test_loss") is None
     assert grid == {"x": [-1, 0, 1], "y": [0, 2, 4], "loss": [[None, None, 0], [None, None, 4], [None, None, 8]]}
     probe = post(client, "probe", f="x^2 - 3y^2", at=[1, 1])
     assert (probe["loss"], probe["gradient"], probe["hessian"], probe["eigenvalues"]) == (
@@ -53,7 +54,7 @@ def test_the_shapes_of_replies(client):
     assert post(client, "paths", **scene) == post(client, "paths", f="booth")
     assert client.post("api/table", content=b"a,b\n1,\n").json()["columns"] == [{"name": "a", "values": [1]}]
     catalog = client.get("api/catalog").json()
-    assert [len(catalog[key]) for key in ("surfaces", "optimizers", "lessons")] == [40, 26, 13]
+    assert [len(catalog[key]) for key in ("surfaces", "optimizers", "lessons")] == [40, 26, 17]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,7 @@ def test_a_refusal_names_its_cause(client, route, body, field, words):
 
 
 def test_bodies_are_bounded(client):
-    assert "1,000,000 rows" in client.post("api/paths", content=b'{"data": [' + b"1," * 3_600_000).text
+    assert "5,000,000 numbers" in client.post("api/paths", content=b'{"data": [' + b"1," * 5_100_000).text
     assert client.post("api/paths", content=b"{").status_code == 400
     assert client.post("api/paths", content=b'{"f": "x"' + b" " * (1 << 20) + b"}").status_code == 413
     assert client.post("api/table", content=(b"0" * (1 << 20) for _ in range(65))).status_code == 413

@@ -27,3 +27,8 @@ Mask = NDArray[np.bool_]
 def rounded(value: float, digits: int) -> float:
     """To a number of significant digits."""
     return float(f"{value:.{digits}g}")
+
+
+def evenly_spaced(count: int, most: float) -> Integers:
+    """At most so many indices of a list, with its first and its last."""
+    return np.linspace(0, count - 1, min(int(most), count)).round().astype(int)

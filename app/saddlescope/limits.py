@@ -17,6 +17,14 @@ STEPS = 1_000_000
 REPLY_STEPS = 2_000_000
 SIDE = 1_024
 ROWS = 1_000_000
+FEATURES, CELLS = 4_096, 50_000_000
+MODEL_FEATURES = 16
+"""That a typed model can name."""
+PARAMETERS = 16
+"""Of a formula or a typed model."""
+WEIGHTS, HIDDEN_LAYERS, UNITS, CLASSES = 250_000, 32, 2_048, 100
+MATRIX_SIDE = 500
+"""With more parameters than this, no Hessian is written out."""
 RECORDED_STEPS = 500_000
 """Of all the recorded runs of a scene together."""
 FILE_MB = 64

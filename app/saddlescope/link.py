@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -26,16 +27,21 @@ _KEYS: dict[str, tuple[str, ...]] = {
     **{key: (key,) for key in ("f", "model", "loss", "axes", "view", "start", "steps", "seed", "shuffle")},
     **{key: ("data", key) for key in ("set", "rows", "noise", "standardize", "x", "y")},
     "dataseed": ("data", "seed"),
+    **{key: (key,) for key in ("train", "holdout", "plane")},
+    "network": ("network", "hidden"),
+    "activation": ("network", "activation"),
+    "netseed": ("network", "seed"),
     "lang": ("lang",),
     **{key: ("show", key) for key in Display.model_fields},
 }
 _RUN_KEYS = [key for key in Run.model_fields if key not in ("optimizer", "recorded", "params")]
 _RECORDED_KEYS = ("x", "y", "loss")
 """With a run's number, as x2, they hold a recorded run."""
-_LISTS = {"axes", "view", "start", "x", "y", "at", "layers", "sweep", "camera"}
+_LISTS = {"axes", "train", "network", "view", "start", "x", "y", "at", "layers", "sweep", "camera"}
 _FORMULAS = {"f", "model", "rule", "schedule"}
 _WORDS = {"label", "xname", "yname"}
 _CONSTANT = "const."
+_NONE = "none"
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,8 @@ class Opened:
 
 def _spelled(value: Any) -> str:
     if isinstance(value, tuple | list):
-        return ",".join(map(_spelled, value))
+        has_rows = bool(value) and isinstance(value[0], list)
+        return "".join(f"{_spelled(row)};" for row in value) if has_rows else ",".join(map(_spelled, value))
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace("e+", "e")
     if value is None:
@@ -61,14 +68,27 @@ def _escaped(text: str) -> str:
     return re.sub(r"[_~]|[-.,:=/]$", lambda match: f"%{ord(match[0]):02X}", quote(text, safe=",:=/"))
 
 
+def _name_keys(features: int) -> list[str]:
+    return ["xname", *(f"xname{i}" for i in range(2, features + 1)), "yname"]
+
+
 def _pairs(scene: Scene) -> Iterator[tuple[str, Any]]:
-    values = scene.model_dump(exclude={"show", "runs"}) | {"show": scene.show.model_dump(exclude_defaults=True)}
+    values = scene.model_dump(exclude={"show": True, "runs": True, "data": {"x", "y"}})
+    values |= {name: values[name] or None for name in ("view", "start", "train", "holdout")}
+    values["show"] = scene.show.model_dump(exclude_defaults=True)
+    if scene.network:
+        values["axes"], values["network"]["hidden"] = None, scene.network.hidden or _NONE
     if scene.data:
         if scene.data.set is None:
-            if len(scene.data.raw) > FRAGMENT_LENGTH:
+            rows = scene.data.raw
+            if len(rows) > FRAGMENT_LENGTH or rows.features.size > _UNPACKED_LENGTH / 2:
                 raise InputError("link_too_long", limit=FRAGMENT_LENGTH // 1024)
-            values["data"] |= {"x": scene.data.raw.x.tolist(), "y": scene.data.raw.y.tolist()}
-        yield from zip(("xname", "yname"), scene.data.names or (), strict=False)
+            values["data"] |= {
+                "x": (rows.features.T if len(rows.features) > 1 else rows.x).tolist(),
+                "y": rows.y.tolist(),
+            }
+        if names := scene.data.names:
+            yield from zip(_name_keys(len(names) - 1), names, strict=True)
     elif scene.shuffle:
         del values["shuffle"]
     for key, (first, *inner) in _KEYS.items():
@@ -89,7 +109,7 @@ def _pairs(scene: Scene) -> Iterator[tuple[str, Any]]:
             if (value := getattr(run, key)) != Run.model_fields[key].default
         )
     if not scene.runs:
-        yield "run", "none"
+        yield "run", _NONE
 
 
 def write_link(scene: Scene) -> str:
@@ -134,17 +154,21 @@ def _formula_text(raw: str) -> str:
     return "".join(pieces)
 
 
+def _list(text: str) -> list[str]:
+    return [part.strip() for part in text.replace("−", "-").strip("()[] ").replace("，", ",").split(",")]
+
+
 def _value(key: str, raw: str) -> Any:
     if key in _FORMULAS:
         return _formula_text(raw)
     text = unquote(raw.replace("+", " ") if key in _WORDS else raw)
     if key == "lang":
         return text[:2].lower()
-    return (
-        [part.strip() for part in text.replace("−", "-").strip("()[] ").replace("，", ",").split(",")]
-        if key in _LISTS
-        else text
-    )
+    if key == "x" and ";" in text:
+        return [_list(row) for row in text.split(";") if row.strip()]
+    if key in ("network", "train") and text.strip() in ("", _NONE):
+        return []
+    return _list(text) if key in _LISTS else text
 
 
 def _run(text: str) -> dict[str, Any]:
@@ -171,9 +195,10 @@ def _values(query: str) -> dict[str, Any]:
     if given.get("tab") == "points":  # the usual tab, so a link names it only to open it
         values["show"].setdefault("inspector", "1")
     if "data" in values and "xname" in given:
-        values["data"]["names"] = [_value(key, given.get(key, "y")) for key in ("xname", "yname")]
+        features = next(i for i in count(1) if f"xname{i + 1}" not in given)
+        values["data"]["names"] = [_value("xname", given.get(key, "y")) for key in _name_keys(features)]
     if "run" in given:
-        values["runs"] = [_run(unquote(raw)) for key, raw in pairs if key == "run" and raw != "none"]
+        values["runs"] = [_run(unquote(raw)) for key, raw in pairs if key == "run" and raw != _NONE]
         for number, run in enumerate(values["runs"][:100], 1):
             run |= {key: _value(key, given[f"{key}{number}"]) for key in _RUN_KEYS if f"{key}{number}" in given}
             if "recorded" in run:
@@ -246,7 +271,7 @@ def _drop(values: dict[str, Any], field: str) -> bool:
     ):
         return values[first].pop(path[0]) is not None
     if first in ("f", "data"):
-        for key in ("data", "model", "loss", "axes", "constants"):
+        for key in ("data", "model", "network", "plane", "holdout", "loss", "axes", "constants", "train"):
             values.pop(key, None)
         changed, values["f"] = values.get("f") != OPENING, OPENING
         return changed

@@ -3,6 +3,7 @@
 import { isInspectorOpen, isRailOpen } from "./core/layout.js";
 import { imageLayers, isCharted, isSolid, mappedRuns } from "./core/picture.js";
 import { playhead } from "./core/playback.js";
+import { isHalted } from "./core/slices.js";
 import { configure, startState } from "./core/start.js";
 import { effect, set, state } from "./core/store.js";
 import { t } from "./core/text.js";
@@ -19,6 +20,7 @@ import { framePanel } from "./views/frame.js";
 import { header, notices, speak } from "./views/header.js";
 import { tabBody, tabFooter, tabs } from "./views/inspector.js";
 import { lessonCard } from "./views/lesson.js";
+import { trainingProgress } from "./views/network.js";
 import { runsPanel } from "./views/runs.js";
 import { variablesChart } from "./views/step.js";
 import { loadThumbnails, surfacePanel } from "./views/surface.js";
@@ -67,7 +69,10 @@ function showWaiting() {
   const isAwaited = isSolid()
     ? !(state.hasPlotly && state.ground?.figure.layout.scene) && !state.lacksPlotly
     : !state.geometry;
-  Object.assign(byId("waiting"), { textContent: t("loading"), hidden: !isAwaited || Boolean(state.failures.ground) });
+  Object.assign(byId("waiting"), {
+    textContent: t("loading"),
+    hidden: !isAwaited || Boolean(state.failures.ground ?? state.failures.paths ?? state.training) || isHalted(),
+  });
 }
 
 function movePlayheads() {
@@ -83,6 +88,7 @@ const VIEWS = {
   lesson: lessonCard,
   toolbar,
   caption,
+  training: trainingProgress,
   transport,
   charts,
   tabs,

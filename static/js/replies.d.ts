@@ -46,6 +46,7 @@ declare namespace Api {
     held_out_loss: Array<number | null>;
     train_accuracy: Array<number | null> | null;
     held_out_accuracy: Array<number | null> | null;
+    sharpness: Array<number | null> | null;
   }
   interface BestFit {
     parameters: Record<string, number>;
@@ -57,13 +58,16 @@ declare namespace Api {
     surfaces: Array<NamedSurface>;
     optimizers: Array<NamedOptimizer>;
     lessons: Array<NamedLesson>;
-    data_sets: Array<Explained>;
+    data_sets: Array<NamedSet>;
+    planes: Array<Explained>;
+    activations: Array<string>;
     models: Array<NamedFormula>;
     losses: Array<Named>;
     schedules: Array<NamedFormula>;
   }
   interface Chart {
     title: string;
+    dotted: string | null;
     across: string;
     x: Scale;
     y: Scale;
@@ -128,7 +132,7 @@ declare namespace Api {
     y: Array<number>;
   }
   interface Data {
-    x: Array<number> | null;
+    x: Array<number> | Array<Array<number>> | null;
     y: Array<number> | null;
     set: string | null;
     rows: number | null;
@@ -142,6 +146,9 @@ declare namespace Api {
     scene: Scene;
     text: string;
     formula: string;
+    parameters: number;
+    features: number;
+    rows: number;
     loss: string | null;
     names: Record<string, string>;
     runs: Array<RunText>;
@@ -155,7 +162,7 @@ declare namespace Api {
     tab: "points" | "inspect" | "step" | "fit" | "maps";
     inspector: boolean;
     scales: "equal" | "free" | null;
-    layers: Array<"arrows" | "curvature" | "undecided" | "flow">;
+    layers: Array<"arrows" | "curvature" | "undecided" | "flow" | "held_out">;
     plot: "flat" | "3d" | "3d_log";
     camera: Array<number> | null;
     direction: number;
@@ -163,7 +170,7 @@ declare namespace Api {
     versus: number | null;
     sweep: Array<string>;
     shade: "steps" | "loss";
-    chart: "loss" | "both" | "gap" | "distance" | "grad_norm" | "rate" | "sharpness";
+    chart: "loss" | "both" | "gap" | "distance" | "grad_norm" | "rate" | "sharpness" | "plane";
     against: "steps" | "evaluations";
     log: boolean | null;
     enlarged: boolean;
@@ -227,6 +234,7 @@ declare namespace Api {
     x: Array<number>;
     y: Array<number> | null;
     loss: Array<Array<number | null>>;
+    test_loss: Array<Array<number | null>> | null;
   }
   interface Heading {
     number: number;
@@ -234,6 +242,7 @@ declare namespace Api {
     role: "numbers" | "classes" | "days" | "labels";
     has_values: boolean;
     one: string | null;
+    classes: number | null;
   }
   interface Here {
     kind: "minimum" | "maximum" | "saddle" | "unknown";
@@ -338,6 +347,12 @@ declare namespace Api {
     paper: string;
     rare: boolean;
   }
+  interface NamedSet {
+    name: string;
+    title: string;
+    about: string;
+    hidden: Array<number> | null;
+  }
   interface NamedSurface {
     name: string;
     title: string;
@@ -345,6 +360,11 @@ declare namespace Api {
     group: string;
     formula: string;
     boxed: boolean;
+  }
+  interface Network {
+    hidden: Array<number>;
+    activation: "tanh" | "relu" | "sigmoid" | "linear";
+    seed: number;
   }
   interface Opened {
     scene: Scene;
@@ -365,6 +385,8 @@ declare namespace Api {
     loss: Array<number | null>;
     grad_norm: Array<number | null>;
     loss_steps: Array<number> | null;
+    test_loss: Array<number | null> | null;
+    trained: Record<string, Array<number>> | null;
     verdict: "minimum" | "saddle" | "maximum" | "resting" | "plateau" | "oscillating" | "moving" | "undefined" | "diverged";
     reason: string;
     settled_at: number | null;
@@ -377,6 +399,12 @@ declare namespace Api {
   interface Pointer {
     at: Array<number>;
     to: Array<number>;
+  }
+  interface Prediction {
+    kind: "curve" | "boundary" | "digits" | "confusion" | "agreement";
+    view: Array<number>;
+    layers: Array<Marks | Lines | Regions | Label | Image | Trail>;
+    caption: string;
   }
   interface Probe {
     loss: number | null;
@@ -475,6 +503,8 @@ declare namespace Api {
     loss: Array<number | null>;
     grad_norm: Array<number | null>;
     loss_steps: Array<number> | null;
+    test_loss: Array<number | null> | null;
+    trained: Record<string, Array<number>> | null;
   }
   interface Scale {
     low: number;
@@ -487,6 +517,7 @@ declare namespace Api {
     f: string | null;
     axes: Array<string>;
     constants: Record<string, number>;
+    train: Array<string>;
     view: Array<number>;
     start: Array<number>;
     steps: number;
@@ -494,10 +525,22 @@ declare namespace Api {
     seed: number;
     data: Data | null;
     model: string | null;
+    network: Network | null;
+    plane: "pca" | "random" | "hessian" | "between" | null;
     loss: "mse" | "half_mse" | "sse" | "mae" | "huber" | "cross_entropy" | null;
+    holdout: number;
     shuffle: boolean;
     lang: "en" | "zh" | null;
     show: Display;
+  }
+  interface Score {
+    run: number;
+    step: number;
+    loss: number | null;
+    test_loss: number | null;
+    accuracy: number | null;
+    test_accuracy: number | null;
+    plane_loss: number | null;
   }
   interface Search {
     a: Array<number | null>;
@@ -546,9 +589,20 @@ declare namespace Api {
     levels: Array<number | null>;
     final: boolean;
   }
+  interface ShownLearning {
+    scores: Array<Score>;
+    prediction: Prediction;
+  }
   interface ShownPaths {
     drawing: Drawing;
     charts: Array<Chart>;
+    plane: ShownPlane | null;
+  }
+  interface ShownPlane {
+    view: Array<number>;
+    held: number | null;
+    held_by_run: Array<number | null>;
+    barrier: number | null;
   }
   interface ShownPoints {
     found: CriticalSet;
@@ -561,16 +615,36 @@ declare namespace Api {
     along: Array<number>;
     shape: "convex" | "concave" | "saddle" | "trough" | "ridge" | "straight" | null;
     critical: Here | null;
+    whole: Probe | null;
     drawing: Drawing;
+  }
+  interface ShownProgress {
+    share: number;
   }
   interface ShownSeries {
     names: Array<string>;
     lines: Array<Lines>;
   }
+  interface ShownSpectrum {
+    step: number;
+    parameters: number;
+    slope: number | null;
+    spectrum: Spectrum;
+  }
   interface ShownStep {
     step: Step | null;
     box: Array<number | null> | null;
     drawing: Drawing;
+  }
+  interface Spectrum {
+    smallest: number | null;
+    largest: number | null;
+    error: number | null;
+    eigenvalues: Array<number | null> | null;
+    values: Array<number | null>;
+    shares: Array<number | null>;
+    positive: Array<number | null>;
+    negative: Array<number | null>;
   }
   interface Step {
     step: number;
@@ -590,6 +664,7 @@ declare namespace Api {
     sha256: string;
     x: Array<number>;
     y: Array<number>;
+    held_out: Array<number>;
     mean: number;
     deviation: number;
     condition: number | null;
@@ -658,6 +733,14 @@ declare namespace Api {
     limit_at: Array<number> | null;
     minimum: Array<number> | null;
   }
+  interface Weights {
+    weights: Array<number>;
+    origin: Array<number>;
+    u: Array<number>;
+    v: Array<number>;
+    sizes: Array<number>;
+    held: number | null;
+  }
   interface Replies {
     "best-fit": BestFit;
     "shown/fit": ShownFit;
@@ -671,7 +754,12 @@ declare namespace Api {
     "batch-sizes": Comparison;
     "describe": Description;
     "complete": Scene;
+    "weights": Weights;
+    "spectrum": Spectrum;
     "shown/ground": ShownGround;
+    "shown/learning": ShownLearning;
+    "shown/spectrum": ShownSpectrum;
+    "shown/progress": ShownProgress;
     "shown/fields": ShownFields;
     "shown/basins": ShownBasins;
     "surface": Grid;

@@ -11,7 +11,8 @@ type Problem = Pick<Api.Problem, "code" | "message"> & Partial<Api.Problem>;
 type Run = Api.Run & { $id: number };
 type Scene = Omit<Api.Scene, "v" | "lang" | "show" | "runs"> & { runs: Run[] };
 /** What is sent to be resolved. A value is automatic exactly when it is null or absent. */
-type Spec = { [K in Exclude<keyof Scene, "runs" | "data">]?: Scene[K] | null } & {
+type Spec = { [K in Exclude<keyof Scene, "runs" | "data" | "network">]?: Scene[K] | null } & {
+  network?: Partial<Api.Network> | null;
   runs?: Partial<Run>[];
   data?: Partial<Api.Data> | null;
 };
@@ -75,6 +76,9 @@ interface Upload {
   /** The columns to fit. */
   x: number;
   y: number;
+  /** Further inputs, and whether a network is to learn from them, once the user has said. */
+  further: number[];
+  byNetwork?: boolean;
   asRuns: boolean;
   ownLoss: boolean;
   recordings?: Api.Recordings;
@@ -117,6 +121,9 @@ interface Routes {
   best: "shown/fit";
   advice: "shown/advice";
   comparison: "batch-sizes";
+  learning: "shown/learning";
+  spectrum: "shown/spectrum";
+  training: "shown/progress";
   lesson: "lesson";
   description: "describe";
   link: "link";
@@ -164,6 +171,8 @@ interface State extends Results, Version {
   firstRow: number;
   allPoints: boolean;
   racing: boolean;
+  /** The runs whose training the user has stopped, as their key. */
+  halted: string | null;
   dialog: string | null;
   toast: string | null;
   notices: string[];

@@ -17,7 +17,7 @@ from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
 from saddlescope.surfaces.losses import Model
-from saddlescope.surfaces.rows import Rows
+from saddlescope.surfaces.rows import Rows, held_out_rows
 from saddlescope.surfaces.surface import Point
 
 SEEDS = 5
@@ -42,6 +42,8 @@ class BatchSize:
     held_out_loss: Floats
     train_accuracy: Floats | None
     held_out_accuracy: Floats | None
+    sharpness: Floats | None = None
+    """Of a network: the Hessian's largest eigenvalue at the end."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,13 @@ def surface_of_step(runner: RuleRunner, step: int) -> FormulaSurface:
     if not (rows and runner.batch):
         return runner.surface
     used = rows_of_step(runner, step, rows)
-    return replace(runner.surface, rows=Rows.of(rows.x[used], rows.y[used]))
+    return replace(runner.surface, rows=rows.taken(used))
 
 
-def per_row(surface: FormulaSurface, roots: list[Node], point: Point, x: Floats, y: Floats) -> Floats:
+def per_row(surface: FormulaSurface, roots: list[Node], point: Point, columns: dict[str, Floats]) -> Floats:
     """A row for each root and a column for each row of data."""
-    names = surface.uniforms | dict(zip(surface.landscape.axes, point, strict=True)) | {INPUT.name: x, TARGET.name: y}
-    return np.array([np.broadcast_to(values, len(x)) for values in tape_of(*roots).values(names)])
+    names = surface.uniforms | dict(zip(surface.landscape.axes, point, strict=True)) | columns
+    return np.array([np.broadcast_to(values, len(columns[INPUT.name])) for values in tape_of(*roots).values(names)])
 
 
 def row_gradients(surface: FormulaSurface, row_loss: Node) -> list[Node]:
@@ -84,8 +86,8 @@ def row_gradients(surface: FormulaSurface, row_loss: Node) -> list[Node]:
 
 def _split(rows: Rows, seed: int) -> tuple[Rows, Rows]:
     """The rows to train on, and those that are held out."""
-    held, train = np.split(np.random.RandomState(seed).permutation(len(rows)), [round(HELD_OUT * len(rows))])
-    return Rows.of(rows.x[train], rows.y[train]), Rows.of(rows.x[held], rows.y[held])
+    training, held_out = held_out_rows(len(rows), HELD_OUT, seed)
+    return rows.taken(training), rows.taken(held_out)
 
 
 def _end(runner: RuleRunner) -> Point:
@@ -100,7 +102,7 @@ def _seconds_per_update(runner: RuleRunner, size: int) -> float:
     rows, rate = runner.surface.rows, with_role(hyperparameters_of(runner.rule), "rate")
     assert rows
     still = {**runner.params, rate: 0.0} if rate else runner.params  # so that it can't diverge
-    timed = replace(runner, surface=replace(runner.surface, rows=Rows.of(rows.x[:size], rows.y[:size])), batch=None)
+    timed = replace(runner, surface=replace(runner.surface, rows=rows.taken(slice(size))), batch=None)
     timed = replace(timed, params=still, steps=int(np.clip(_TIMED_WORK / timed.step_cost, 2, _TIMED_STEPS)))
     times = []
     for _ in range(3):
@@ -126,15 +128,15 @@ def compare_sizes(runner: RuleRunner, rows: Rows, model: Model, epochs: int | No
         for i in range(SEEDS):
             seed = (runner.seed + i) % 2**32
             parts = _split(rows, seed)
-            trained = replace(runner, surface=replace(surface, rows=parts[0]), seed=seed)
+            trained = replace(runner, surface=replace(surface, rows=parts[0]), held_out=None, seed=seed)
             runners = [
                 replace(trained, batch=size if size < n else None, steps=epochs * math.ceil(n / size)) for size in sizes
             ]
             limits.check_work((SEEDS + 3) * sum(each.work for each in runners))
             for own, end in zip(scores, map(_end, runners), strict=True):
-                own[..., i] = np.transpose([per_row(surface, measures, end, on.x, on.y).mean(axis=1) for on in parts])
+                own[..., i] = np.transpose([per_row(surface, measures, end, on.columns()).mean(axis=1) for on in parts])
         variance = (
-            per_row(surface, row_gradients(surface, model.row_loss), runner.start, rows.x, rows.y).var(axis=1).sum()
+            per_row(surface, row_gradients(surface, model.row_loss), runner.start, rows.columns()).var(axis=1).sum()
         )
     # Fewer rows are never more work, since they can be padded. So a larger batch's time bounds a smaller one's.
     measured = np.array([_seconds_per_update(trained, size) for size in sizes])

@@ -24,8 +24,6 @@ _RING = 0.01
 """The radius on which a degenerate point is classed, as a share of the run's scale."""
 _FLIGHT = 100
 """A span counts as no more than this many times the distances of its two ends from the origin."""
-_EXTRA_WORK = 3e8
-"""What a verdict may spend on running again."""
 _SAFE_PRODUCT = 0.3
 """A rate times the largest curvature at which gradient descent is well inside its limit of 2."""
 
@@ -148,7 +146,7 @@ class Ending:
         nearest = _target(self.objective, self.start, scale)
         steepest = float(abs(self.objective.jet(self.start).eigenvalues).max())
         safe = self.runner and 0 < steepest < math.inf and self.runner.descent(_SAFE_PRODUCT / steepest, steps=1_000)
-        if not safe or safe.work > _EXTRA_WORK / 10:
+        if not safe or safe.work > safe.extra_work / 10:
             return nearest
         return _target(self.objective, safe.run().points[:, -1], scale) or nearest
 
@@ -156,7 +154,7 @@ class Ending:
     def longer(self) -> Trajectory | None:
         """The same run with far more steps. None if it can't be lengthened, or that would cost too much."""
         runner = self.runner.lengthened(10 * self.trajectory.last_step + 2_000) if self.runner else None
-        return runner.run(loss_points=2) if runner and runner.work <= _EXTRA_WORK else None
+        return runner.run(loss_points=2) if runner and runner.work <= runner.extra_work else None
 
     @property
     def update_failed(self) -> bool:

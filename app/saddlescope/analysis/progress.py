@@ -6,20 +6,33 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from saddlescope import limits
 from saddlescope.analysis.motion import length, lengths
+from saddlescope.analysis.network_verdicts import judge_network
 from saddlescope.analysis.thinning import Samples, sampled
 from saddlescope.analysis.verdicts import Verdict, judge
-from saddlescope.arrays import Floats, Integers
+from saddlescope.arrays import Floats, Integers, evenly_spaced
 from saddlescope.cache import cached
 from saddlescope.formula.linear import eigen
+from saddlescope.networks.training import ProjectedRunner, SceneRunner
+from saddlescope.optimize.array_runner import ArrayRunner, kept_trajectory
 from saddlescope.optimize.feeds import schedule_factors
 from saddlescope.optimize.quantities import entries
-from saddlescope.optimize.recorded_runner import RecordedRunner
 from saddlescope.optimize.rule_runner import RuleRunner
+from saddlescope.optimize.rules import read_rule
+from saddlescope.optimize.settings import RuleSettings
+from saddlescope.optimize.trajectory import Trajectory
+from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.objective import Objective
+from saddlescope.surfaces.spectrum import largest_eigenvalue, product_work
+from saddlescope.work import one_blas_thread
 
-Measure = Literal["loss", "gap", "distance", "grad_norm", "rate", "sharpness"]
+Measure = Literal["loss", "test_loss", "plane", "gap", "distance", "grad_norm", "rate", "sharpness"]
 _ROUNDING = 1e-15
-_HESSIAN_WORK = 1e8
+_HESSIAN_WORK, _NETWORK_WORK = 1e8, 1e10
+_FEWEST, _MOST_NETWORK_POINTS = 8, 60
+_PRODUCTS, _SHARPNESS_ERROR = 10, 0.01
+"""About so many products bring a network's largest eigenvalue this near, and mostly as near as its square."""
 _OWN_RATE = "alpha"
 """In a rule with blocks or without lr, the step length that it chose."""
 
@@ -31,9 +44,54 @@ class Series(NamedTuple):
     """Values up to this are only rounding."""
 
 
+def _spread(count: int, most: float) -> Integers:
+    return evenly_spaced(count, max(_FEWEST, most))
+
+
+def objective_of(runner: SceneRunner) -> Objective:
+    """In all of its parameters."""
+    if isinstance(runner, ProjectedRunner):
+        return runner.training.network
+    return runner.objective if isinstance(runner, ArrayRunner) else runner.surface
+
+
+def settings_of(runner: SceneRunner) -> RuleSettings | None:
+    """None for a recorded run."""
+    if isinstance(runner, ProjectedRunner):
+        return runner.whole
+    return runner if isinstance(runner, RuleSettings) else None
+
+
+def verdict_of(runner: SceneRunner, trajectory: Trajectory) -> Verdict:
+    if isinstance(runner, ProjectedRunner):
+        return judge_network(runner.whole)
+    return judge(trajectory, objective_of(runner), runner)
+
+
+@cached(lambda series: 2 * series.values.nbytes)
+def network_sharpness(runner: ArrayRunner) -> Series:
+    trajectory, network = kept_trajectory(runner), runner.objective
+    work = _PRODUCTS * product_work(network)
+    kept = _spread(trajectory.points.shape[1], min(_MOST_NETWORK_POINTS, _NETWORK_WORK / work))
+    limits.check_work(work * len(kept))
+    values, vector = np.empty(len(kept)), None
+    with one_blas_thread():
+        for i, weights in enumerate(trajectory.points.T[kept]):
+            values[i], vector = largest_eigenvalue(network, weights, tolerance=_SHARPNESS_ERROR, near=vector)
+    return Series(trajectory.kept_steps[kept], values)
+
+
+@cached(lambda series: 2 * series.values.nbytes)
+def _losses_under(runner: ProjectedRunner) -> Series:
+    surface, places = runner.training.surface, runner.run().points
+    kept = _spread(places.shape[1], min(2 * _MOST_NETWORK_POINTS, _NETWORK_WORK / surface.point_work))
+    limits.check_work(surface.point_work * len(kept))
+    return Series(kept, surface.losses(places.T[kept]))
+
+
 @dataclass(frozen=True)
 class Progress:
-    runner: RuleRunner | RecordedRunner
+    runner: SceneRunner
     samples: Samples
     verdict: Verdict
     spent: Floats | None
@@ -41,10 +99,14 @@ class Progress:
 
     def series(self, measure: Measure, minimum: Floats | None) -> Series | None:
         """None where it has no such thing."""
-        samples, surface = self.samples, self.runner.surface
+        samples = self.samples
         match measure:
             case "loss":
                 return Series(samples.reading_steps, samples.loss)
+            case "test_loss":
+                return None if samples.test_loss is None else Series(samples.reading_steps, samples.test_loss)
+            case "plane":
+                return _losses_under(self.runner) if isinstance(self.runner, ProjectedRunner) else None
             case "grad_norm":
                 return Series(samples.reading_steps, samples.grad_norm, _ROUNDING * samples.grad_norm[0])
             case "rate":
@@ -54,8 +116,9 @@ class Progress:
         if minimum is None:
             return None
         if measure == "distance":
-            return Series(samples.point_steps, lengths(samples.points - minimum[:, None]), _ROUNDING * length(minimum))
-        least = surface.loss(minimum)
+            distances = lengths(samples.parameters - minimum[:, None])
+            return Series(samples.point_steps, distances, _ROUNDING * length(minimum))
+        least = objective_of(self.runner).loss(minimum)
         return Series(samples.reading_steps, samples.loss - least, 4 * _ROUNDING * abs(least))
 
     def evaluations_at(self, steps: Integers) -> Floats | None:
@@ -63,16 +126,21 @@ class Progress:
 
     @property
     def chooses_its_rate(self) -> bool:
-        if not isinstance(self.runner, RuleRunner) or (self.runner.recurrence.rule.is_plain and self.runner.rate):
+        settings = settings_of(self.runner)
+        if not settings or ((rule := read_rule(settings.rule)).is_plain and settings.rate):
             return False
-        return len(entries(self.runner.recurrence.variables.get(_OWN_RATE, ()))) == 1
+        if not isinstance(settings, RuleRunner):
+            return _OWN_RATE in rule.assigned
+        return len(entries(settings.recurrence.variables.get(_OWN_RATE, ()))) == 1
 
     @cached_property
     def _rates(self) -> Series | None:
-        runner, steps = self.runner, self.samples.point_steps[1:]
-        if not isinstance(runner, RuleRunner) or not len(steps):
+        runner, steps = settings_of(self.runner), self.samples.point_steps[1:]
+        if not runner or not len(steps):
             return None
         if self.chooses_its_rate:
+            if not isinstance(runner, RuleRunner):
+                return None
             own = entries(runner.recurrence.variables[_OWN_RATE])
             return Series(steps, runner.record(runner.recurrence.bound(own), 0, int(steps[-1]))[0][0, steps - 1])
         if runner.rate is None:
@@ -82,20 +150,30 @@ class Progress:
 
     @cached_property
     def _sharpness(self) -> Series:
-        surface, steps = self.runner.surface, self.samples.point_steps
-        most = max(8, int(_HESSIAN_WORK / surface.cost))
-        kept = np.unique(np.linspace(0, len(steps) - 1, min(most, len(steps))).round().astype(int))
-        largest = eigen(surface.landscape.hessian)[0][-1]
-        return Series(steps[kept], surface.sample([largest], self.samples.points[:, kept].T)[0])
+        if isinstance(self.runner, ProjectedRunner):
+            return network_sharpness(self.runner.whole)
+        objective, steps = objective_of(self.runner), self.samples.point_steps
+        if isinstance(objective, FormulaSurface):
+            kept = _spread(len(steps), _HESSIAN_WORK / objective.cost)
+            largest = eigen(objective.landscape.hessian)[0][-1]
+            return Series(steps[kept], objective.sample([largest], self.samples.points[:, kept].T)[0])
+        kept = _spread(len(steps), min(2 * _MOST_NETWORK_POINTS, _HESSIAN_WORK / objective.cost))
+        return Series(steps[kept], objective.jet(self.samples.parameters[:, kept].T).eigenvalues[:, -1])
 
 
-@cached(lambda progress: 120 * len(progress.samples.x))
-def progress_of(runner: RuleRunner | RecordedRunner, thin: int, around: int | None) -> Progress:
-    """Kept, so that a change to one run or to what is shown doesn't run the others again."""
+@cached(lambda measured: 60 * measured[0].parameters.size)
+def _measured(
+    runner: SceneRunner, train: tuple[str, ...], thin: int, around: int | None
+) -> tuple[Samples, Verdict, Floats | None]:
     trajectory = runner.run()
-    samples, spent = sampled(trajectory, thin, around), None
+    samples, spent = sampled(trajectory, train, thin, around), None
     if trajectory.spent is not None:
         spent = trajectory.spent[samples.point_steps]
-    elif isinstance(runner, RuleRunner):
-        spent = samples.point_steps.astype(float) * runner.spent_until(1).total
-    return Progress(runner, samples, judge(trajectory, runner.surface, runner), spent)
+    elif settings := settings_of(runner):
+        spent = samples.point_steps.astype(float) * read_rule(settings.rule).evaluations.total
+    return samples, verdict_of(runner, trajectory), spent
+
+
+def progress_of(runner: SceneRunner, train: tuple[str, ...], thin: int, around: int | None) -> Progress:
+    """Its numbers are kept, so that a change to one run or to what is shown doesn't run the others again."""
+    return Progress(runner, *_measured(runner, train, thin, around))

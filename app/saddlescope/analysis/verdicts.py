@@ -13,6 +13,7 @@ from saddlescope.analysis.plateaus import on_plateau
 from saddlescope.arrays import Finite, Floats, rounded
 from saddlescope.fitting.digits import plain_place
 from saddlescope.optimize.trajectory import FARTHEST, Runner, Status, Trajectory
+from saddlescope.surfaces.formula_objective import FormulaObjective
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.objective import Objective
 from saddlescope.text import Message
@@ -66,8 +67,9 @@ def _rough(value: float) -> float:
 def _shown(ending: Ending, place: Floats) -> tuple[float, ...]:
     """A place without the error of finding it. One on the surface of a fit keeps the digits that its curve needs."""
     objective, extents = ending.objective, np.ptp(ending.motion.points, axis=1)
-    if isinstance(objective, FormulaSurface) and objective.rows:
-        return plain_place(objective, place, _PLACE_DIGITS)
+    surface = objective.surface if isinstance(objective, FormulaObjective) else objective
+    if isinstance(surface, FormulaSurface) and surface.rows:
+        return plain_place(surface, place, _PLACE_DIGITS)
     way = np.minimum(extents, _DETOUR * length(ending.start - place))
     errors = FINDING_ERROR * way + ROUNDING * length(ending.start)
     return tuple(0.0 if abs(x) <= error else rounded(x, _PLACE_DIGITS) for x, error in zip(place, errors, strict=True))

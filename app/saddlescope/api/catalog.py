@@ -3,12 +3,15 @@
 import base64
 from dataclasses import dataclass
 from functools import cache
+from typing import get_args
 
 import numpy as np
 
 from saddlescope.api.operations import operation
 from saddlescope.arrays import Finite
 from saddlescope.lessons import LESSONS
+from saddlescope.networks.directions import PlaneName
+from saddlescope.networks.layout import SLOPES
 from saddlescope.optimize.optimizers import OPTIMIZERS, SCHEDULES
 from saddlescope.scene import Scene
 from saddlescope.surfaces.datasets import DATA_SETS
@@ -54,6 +57,12 @@ class NamedOptimizer(Explained):
 
 
 @dataclass(frozen=True)
+class NamedSet(Explained):
+    hidden: tuple[int, ...] | None
+    """The layers of its usual network, if it has one in place of a model."""
+
+
+@dataclass(frozen=True)
 class NamedLesson(Explained):
     pages: int
 
@@ -63,7 +72,9 @@ class Catalog:
     surfaces: list[NamedSurface]
     optimizers: list[NamedOptimizer]
     lessons: list[NamedLesson]
-    data_sets: list[Explained]
+    data_sets: list[NamedSet]
+    planes: list[Explained]
+    activations: list[str]
     models: list[NamedFormula]
     losses: list[Named]
     schedules: list[NamedFormula]
@@ -83,7 +94,9 @@ def catalog() -> Catalog:
             for name, o in OPTIMIZERS.items()
         ],
         lessons=[NamedLesson(*_words("lesson", name), len(pages)) for name, pages in LESSONS.items()],
-        data_sets=[Explained(*_words("set", name)) for name in DATA_SETS],
+        data_sets=[NamedSet(*_words("set", name), each.hidden) for name, each in DATA_SETS.items()],
+        planes=[Explained(*_words("plane", name)) for name in get_args(PlaneName)],
+        activations=list(SLOPES),
         models=[NamedFormula(name, Message(f"model.{name}"), formula) for name, formula in MODELS.items()],
         losses=[Named(name, Message(f"loss.{name}")) for name in LOSSES],
         schedules=[NamedFormula(name, Message(f"schedule.{name}"), formula) for name, formula in SCHEDULES.items()],

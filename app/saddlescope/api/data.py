@@ -15,18 +15,19 @@ from saddlescope.analysis.batches import (
     rows_of_step,
     surface_of_step,
 )
+from saddlescope.analysis.network_batches import compare_network_sizes
 from saddlescope.api.fits import data_of, same_curves
 from saddlescope.api.operations import StepNumber, operation
 from saddlescope.arrays import Finite, FiniteFloats, FloatRows, Floats, Integers
 from saddlescope.errors import InputError
 from saddlescope.fitting.best import best_fit
 from saddlescope.fitting.convex import lowest_point
+from saddlescope.formula.rows import INPUT
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place, RunIndex
-from saddlescope.surfaces import datasets
 from saddlescope.surfaces.grids import shaded_grid
 from saddlescope.surfaces.losses import LOSSES, Model
-from saddlescope.surfaces.rows import Rows
+from saddlescope.surfaces.rows import Rows, held_out_rows, standardized
 from saddlescope.surfaces.surface import sides, within
 
 SHOWN_ROWS = 400
@@ -40,9 +41,11 @@ class Summary:
     x: FiniteFloats
     y: FiniteFloats
     """Evenly spread rows, before any standardising."""
+    held_out: Integers
+    """Which of those are."""
     mean: Finite
     deviation: Finite
-    """Of the raw x."""
+    """Of the raw x of the rows that are trained on."""
     condition: float | None
     standardized_condition: float | None
     """Of the Hessian at the minimum, where it has one that is positive definite. Standardising some models would make
@@ -75,7 +78,7 @@ class Batch:
 
 
 def _rows(scene: Scene) -> Rows:
-    return data_of(scene).table
+    return scene.source.rows.training
 
 
 def _model(scene: Scene) -> Model:
@@ -85,28 +88,31 @@ def _model(scene: Scene) -> Model:
 
 
 def _conditions(scene: Scene) -> tuple[float | None, float | None]:
-    data = data_of(scene)
-    surface = replace(scene.surface, rows=data.raw)
+    data, raw = data_of(scene), scene.source.raw_rows.training
+    surface = replace(scene.source.whole_surface, rows=raw)
     before, after = best_fit(surface), None
-    if data.can_be_standardized:
-        standardized = replace(surface, rows=datasets.standardized(data.raw))
-        after = best_fit(standardized) if data.standardize or same_curves(surface, standardized) else None
+    if raw.varies.any():
+        scaled = replace(surface, rows=standardized(raw, raw))
+        after = best_fit(scaled) if data.standardize or same_curves(surface, scaled) else None
     return before.condition if before else None, after.condition if after else None
 
 
 @operation("data")
 def summary(scene: Scene, *, conditions: bool = True) -> Summary:
     """The rows to draw; and the condition number with and without standardising, which takes a fit of each."""
-    raw = data_of(scene).raw
+    raw, training = data_of(scene).raw, scene.source.raw_rows.training
+    held_out = np.zeros(len(raw), int)
+    held_out[held_out_rows(len(raw), scene.holdout)[1] if scene.holdout else []] = 1
     shown = slice(None, None, -(-len(raw) // SHOWN_ROWS))
-    before, after = _conditions(scene) if conditions else (None, None)
+    before, after = _conditions(scene) if conditions and not scene.network else (None, None)
     return Summary(
         rows=len(raw),
         sha256=raw.sha256,
         x=raw.x[shown],
         y=raw.y[shown],
-        mean=float(raw.x.mean()),
-        deviation=float(raw.x.std()),
+        held_out=np.flatnonzero(held_out[shown]),
+        mean=float(training.x.mean()),
+        deviation=float(training.x.std()),
         condition=before,
         standardized_condition=after,
     )
@@ -120,12 +126,13 @@ def fit(
     x: Annotated[tuple[float, ...], Field(max_length=1_000)],
 ) -> Fit:
     """The model's curve for each of some points of the surface."""
-    _rows(scene)
     for point in points:
         if len(point) != len(scene.axes):
             raise InputError("wrong_dimension", field="points", given=len(point), wanted=len(scene.axes))
-    surface, inputs = scene.surface, np.array(x, float)
-    return Fit(np.array([per_row(surface, [_model(scene).prediction], point, inputs, inputs)[0] for point in points]))
+    if len(_rows(scene).features) > 1:
+        raise InputError("needs_one_feature", field="data")
+    surface, columns = scene.surface, {INPUT.name: np.array(x, float)}
+    return Fit(np.array([per_row(surface, [_model(scene).prediction], point, columns)[0] for point in points]))
 
 
 @operation("batch")
@@ -140,7 +147,7 @@ def batch(scene: Scene, *, run: RunIndex = 0, step: StepNumber = 1) -> Batch:
     own = surface_of_step(runner, step)
     point, listed = tuple(place[:, 0]), used[:LISTED_ROWS]
     roots = [_model(scene).prediction, *row_gradients(own, _model(scene).row_loss)]
-    values = per_row(own, roots, point, rows.x[listed], rows.y[listed])
+    values = per_row(own, roots, point, rows.columns(listed))
     shares = values[1:] / (len(used) if LOSSES[scene.loss or "mse"].mean else 1)
     gradient = own.jet([point]).gradient[0]
     levels = minimum = None
@@ -178,4 +185,7 @@ def batch_sizes(
     scene: Scene, *, run: RunIndex = 0, epochs: Annotated[int | None, Field(ge=1, le=1_000)] = None
 ) -> Comparison:
     """A run at batch sizes from 1 to all rows: time, noise, and loss on training and held-out rows."""
+    if scene.network:
+        scene.runner(run)
+        return compare_network_sizes(scene.training.runners[run], scene.training.network, epochs)
     return compare_sizes(scene.rule_runner(run), _rows(scene), _model(scene), epochs)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from saddlescope.analysis.progress import settings_of
 from saddlescope.analysis.steps import variables
 from saddlescope.api.operations import operation
 from saddlescope.arrays import FiniteFloats
@@ -16,10 +17,16 @@ from saddlescope.optimize.listing import listing
 from saddlescope.optimize.recognition import recognise
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule, read_schedule
+from saddlescope.optimize.settings import RuleSettings
 from saddlescope.plots.style import run_colors, run_titles
 from saddlescope.scene import Recorded, Scene, Spec, resolve
 from saddlescope.surfaces.losses import CROSS_ENTROPY_OF_PROBABILITY, LOSSES, PREDICTION, row_formula
 from saddlescope.text import Message
+
+_SOFTMAX = (
+    '<mo largeop="false">∑</mo><mi>log</mi><mspace width="0.17em"/><mi>softmax</mi><mo stretchy="false">(</mo>'
+    '<mi>z</mi><msub><mo stretchy="false">)</mo><mi>y</mi></msub>'
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +56,9 @@ class Description:
     """Without the columns that were sent: a recorded run has only its digest."""
     text: str
     formula: str
+    parameters: int
+    features: int
+    rows: int
     loss: str | None
     names: dict[str, str]
     """MathML for every axis, constant, parameter and variable."""
@@ -57,7 +67,7 @@ class Description:
     """The digest of the data's rows."""
 
 
-def _with_rule(text: RunText, runner: RuleRunner, rates: tuple[float, ...]) -> RunText:
+def _with_rule(text: RunText, runner: RuleSettings, rates: tuple[float, ...]) -> RunText:
     known, schedule, last = recognise(runner.rule), runner.schedule, max(1, runner.steps)
     rule = read_rule(runner.rule)
     return replace(
@@ -67,7 +77,7 @@ def _with_rule(text: RunText, runner: RuleRunner, rates: tuple[float, ...]) -> R
         warning=Message("page.stays_zero", name=name[:40]) if (name := runner.idle_state) else None,
         lines=listing(rule.body),
         functions=listing(tuple(rule.functions.values())),
-        variables=list(variables(runner.recurrence)),
+        variables=list(variables(runner.recurrence)) if isinstance(runner, RuleRunner) else [],
         hyperparameters=on_surface(runner.rule, rates),
         updates_per_epoch=runner.updates_per_epoch,
         schedule=typeset(read_schedule(schedule).typed) if schedule else None,
@@ -80,11 +90,17 @@ def _without_columns(scene: Scene) -> Scene:
     return scene.replaced(runs=tuple(runs), data=scene.data and scene.data.replaced(x=None, y=None))
 
 
+def _network_markup(scene: Scene) -> str:
+    return f"<math>{'<mo>→</mo>'.join(f'<mn>{size}</mn>' for size in scene.source.layout.sizes)}</math>"
+
+
 def _loss_markup(scene: Scene) -> str | None:
     if not scene.loss:
         return None
     mean = "<mfrac><mn>1</mn><mi>n</mi></mfrac>" if LOSSES[scene.loss].mean else ""
-    model, row = scene.surface.model, row_formula(scene.loss).typed
+    model, row = None if scene.network else scene.source.surface.model, row_formula(scene.loss).typed
+    if scene.network and scene.loss == "cross_entropy":
+        return f'<math displaystyle="true"><mi>L</mi><mo>=</mo><mo>−</mo>{mean}{_SOFTMAX}</math>'
     if model and model.typed_as_probability:
         row = read_formula(CROSS_ENTROPY_OF_PROBABILITY, ("y", PREDICTION)).typed
     opening, closing = (
@@ -102,13 +118,18 @@ def describe(spec: Spec) -> Description:
     for i, (runner, title, color) in enumerate(zip(scene.runners(), run_titles(scene), run_colors(scene), strict=True)):
         text = RunText(title=title, color=color)
         with blame(f"runs.{i}"):
-            runs.append(_with_rule(text, runner, scene.rates()) if isinstance(runner, RuleRunner) else text)
+            settings = settings_of(runner)
+            runs.append(_with_rule(text, settings, scene.rates()) if settings else text)
     names = {*scene.axes, *scene.constants, *(name for run in scene.runs for name in run.params)}
     names |= {name for run in runs for name in run.variables if not name.startswith("@")}
+    left = PREDICTION if scene.data else "L"
     return Description(
         scene=_without_columns(scene),
         text=scene.source.text,
-        formula=typeset(scene.source.formula.typed, PREDICTION if scene.data else "L"),
+        formula=_network_markup(scene) if scene.network else typeset(scene.source.formula.typed, left),
+        parameters=scene.source.layout.weight_count if scene.network else len(scene.source.parameters),
+        features=len(scene.data.raw.features) if scene.data else 0,
+        rows=len(scene.data.raw) if scene.data else 0,
         loss=_loss_markup(scene),
         names={name: name_markup(name) for name in sorted(names)},
         runs=runs,

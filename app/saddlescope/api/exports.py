@@ -77,10 +77,11 @@ def _csv_blocks(title: str, trajectory: Trajectory, after_steps: list[Floats]) -
     csv.writer(cell).writerow(["'" + title if title.lstrip()[:1] in "=+-@" else title])  # a spreadsheet would run it
     prefix = cell.getvalue().removesuffix("\r\n").encode() + b","
     count = trajectory.last_step + 1
-    readings = np.full((2 + len(after_steps), count), np.nan)
+    losses = [trajectory.loss, trajectory.grad_norm, *([] if trajectory.test_loss is None else [trajectory.test_loss])]
+    readings = np.full((len(losses) + len(after_steps), count), np.nan)
     measured = slice(None) if trajectory.loss_steps is None else trajectory.loss_steps
-    readings[:2, measured] = trajectory.loss, trajectory.grad_norm
-    for row, values in zip(readings[2:], after_steps, strict=True):
+    readings[: len(losses), measured] = losses
+    for row, values in zip(readings[len(losses) :], after_steps, strict=True):
         row[1 : 1 + len(values)] = values[: count - 1]
     for first in range(0, count, _BLOCK_ROWS):
         checkpoint()
@@ -92,7 +93,8 @@ def _csv_blocks(title: str, trajectory: Trajectory, after_steps: list[Floats]) -
 def _csv(scene: Scene) -> bytes:
     check_reply(scene)
     charted: Mapping[str, Floats] = _charted_columns(scene)
-    header = ",".join(["\ufeffrun", "step", *scene.axes, "loss", "grad_norm", *charted])  # Excel needs the mark
+    names = [*scene.source.parameters, "loss", "grad_norm", *(["test_loss"] if scene.holdout else []), *charted]
+    header = ",".join(["\ufeffrun", "step", *names])  # Excel needs the mark
     blocks = [header.encode() + b"\r\n"]
     for i, (title, trajectory) in enumerate(zip(run_titles(scene), trajectories(scene), strict=True)):
         own = [values if i == scene.show.focus else np.empty(0) for values in charted.values()]
@@ -117,8 +119,8 @@ def export(scene: Scene, format: Format, *, theme: ThemeName = "light", extent: 
         case "csv":
             return _csv(scene)
         case "json":
-            results = {"paths": paths_reply(scene).paths, "critical_points": critical_points(scene)}
-            return to_json({"scene": scene} | results)
+            found = None if scene.is_sliced else critical_points(scene)
+            return to_json({"scene": scene, "paths": paths_reply(scene).paths, "critical_points": found})
         case "html":
             return _html(scene, theme, extent)
         case "py":

@@ -1,5 +1,6 @@
 """The best fit of a data scene, as numbers, as an equation and as a curve."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,13 +14,14 @@ from saddlescope.fitting.digits import digits_for, faithful_digits
 from saddlescope.fitting.equation import column_markup, equation, with_values
 from saddlescope.fitting.problem import Problem
 from saddlescope.formula.graph import Node, apply, named
+from saddlescope.formula.typeset import name_markup
 from saddlescope.scene import Data, Scene
 from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.rows import Rows, scaling
 from saddlescope.text import Message
 
 _FEWEST_DIGITS = 6
 _CURVE_POINTS, _CURVE_MARGIN = 301, 0.15
-_STANDARDIZED = "@z"
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,13 @@ class ShownFit:
     """Whether the model is linear, so that no better fit can have been missed."""
     changed_model: bool
     """Whether standardising has made it a model with another best curve."""
-    names: tuple[str, str]
+    names: tuple[str, ...]
     equations: list[str]
     """MathML. With standardised x: the fit in z, what z is, and the fit in x."""
     digits: int
     """With so many, the parameters give the curve."""
     x: FiniteFloats
-    """Before any standardising."""
+    """Before any standardising. Empty with several features."""
     curve: Floats
 
 
@@ -73,37 +75,47 @@ def _found(surface: FormulaSurface, *, standardized: bool = False) -> best.BestF
 def best_fit(scene: Scene) -> BestFit:
     """The parameters with the lowest loss on the data, wherever the view is."""
     standardized = data_of(scene).standardize
-    fit = _found(scene.surface, standardized=standardized)
-    return BestFit(dict(zip(scene.axes, fit.place.tolist(), strict=True)), fit.loss, fit.outcome, fit.condition)
-
-
-def _column_names(data: Data) -> tuple[str, str]:
-    return data.names or (
-        (str(Message("page.area")), str(Message("page.price"))) if data.set == "houses" else ("x", "y")
+    if scene.network:
+        raise InputError("needs_model", field="network")
+    fit = _found(scene.source.whole_surface, standardized=standardized)
+    return BestFit(
+        dict(zip(scene.source.parameters, fit.place.tolist(), strict=True)), fit.loss, fit.outcome, fit.condition
     )
 
 
-def _right_side(scene: Scene, surface: FormulaSurface, x: Node) -> Node:
-    """The model as it was typed, with the values of the surface's best fit, and with `x` as its input."""
+def _column_names(data: Data) -> tuple[str, ...]:
+    """The features', and then the target's."""
+    count = len(data.raw.features)
+    if data.set == "houses":
+        return data.names or (str(Message("page.area")), str(Message("page.price")))
+    return data.names or (*(f"x{i + 1}" if count > 1 else "x" for i in range(count)), "y")
+
+
+def _right_side(scene: Scene, surface: FormulaSurface, features: Mapping[int, Node]) -> Node:
+    """The model as it was typed, with the values of the surface's best fit, and with these as its inputs."""
     place = _found(surface).place
     digits = digits_for(surface, place, _FEWEST_DIGITS)
-    values = {axis: rounded(value, digits) for axis, value in zip(scene.axes, place, strict=True)}
-    right = with_values(scene.source.formula.typed, scene.constants | values | dict.fromkeys(scene.source.columns, x))
+    values = {name: rounded(value, digits) for name, value in zip(surface.landscape.axes, place, strict=True)}
+    inputs = {name: features[index] for name, index in scene.source.inputs.items() if index in features}
+    right = with_values(scene.source.formula.typed, scene.constants | values | inputs)
     gives_a_logit = scene.loss == "cross_entropy" and not Problem.of(surface).model.typed_as_probability
     return apply("sigmoid", right) if gives_a_logit else right
 
 
-def _standardizing(data: Data, surface: FormulaSurface) -> Node:
-    problem, place = Problem.of(replace(surface, rows=data.raw)).strided(64), _found(surface).place
-    mean, deviation = float(data.raw.x.mean()), float(data.raw.x.std())
+def _standardizing(raw: Rows, surface: FormulaSurface, index: int, x: Node) -> Node:
+    """Of one feature."""
+    problem, place = Problem.of(surface).strided(64), _found(surface).place
+    unscaled = Problem.of(replace(surface, rows=raw)).strided(64)
+    mean, deviation = (float(each[index]) for each in scaling(raw))
 
     def curve_with(digits: int) -> Floats:
-        z = (problem.x - rounded(mean, digits)) / rounded(deviation, digits)
-        return replace(problem, x=z).predictions(place[None]).ravel()
+        features = np.vstack([problem.x, problem.further])
+        features[index] = ([unscaled.x, *unscaled.further][index] - rounded(mean, digits)) / rounded(deviation, digits)
+        return replace(problem, x=features[0], further=features[1:]).predictions(place[None]).ravel()
 
     digits = faithful_digits(curve_with, _FEWEST_DIGITS)
     values = {"mean": rounded(mean, digits), "deviation": rounded(deviation, digits)}
-    return with_values((named("x") - named("mean")) / named("deviation"), values)
+    return with_values((x - named("mean")) / named("deviation"), values)
 
 
 def _is_found(surface: FormulaSurface) -> bool:
@@ -119,18 +131,23 @@ def same_curves(first: FormulaSurface, second: FormulaSurface) -> bool:
 
 
 def _equations(scene: Scene, data: Data) -> list[str]:
-    surface, (x_name, y_name) = scene.surface, _column_names(data)
-    left, markups = column_markup(y_name), {"x": column_markup(x_name), _STANDARDIZED: "<mi>z</mi>"}
+    source, (*x_names, y_name) = scene.source, _column_names(data)
+    surface, left = source.whole_surface, column_markup(y_name)
+    used = sorted({index for name, index in source.inputs.items() if name in source.formula.names} or {0})
+    x, z = ({i: named(f"@{letter}{i}") for i in used} for letter in "xz")
+    markups = {x[i].name: column_markup(x_names[i]) for i in used}
+    markups |= {z[i].name: name_markup(f"z{i + 1}" if len(x_names) > 1 else "z") for i in used}
     if scene.loss == "cross_entropy":
         event = left if "=" in y_name else f"{left}<mo>=</mo><mn>1</mn>"
         left = f'<mi>P</mi><mo stretchy="false">(</mo>{event}<mo stretchy="false">)</mo>'
     if not data.standardize:
-        return [equation(left, _right_side(scene, surface, named("x")), markups)]
-    z, raw = _standardizing(data, surface), replace(surface, rows=data.raw)
-    in_x = _right_side(scene, raw, named("x")) if same_curves(surface, raw) else _right_side(scene, surface, z)
+        return [equation(left, _right_side(scene, surface, x), markups)]
+    raw = replace(surface, rows=source.raw_rows.training)
+    scaled = {i: _standardizing(source.raw_rows.training, surface, i, x[i]) for i in used}
+    in_x = _right_side(scene, raw, x) if same_curves(surface, raw) else _right_side(scene, surface, scaled)
     return [
-        equation(left, _right_side(scene, surface, named(_STANDARDIZED)), markups),
-        equation(markups[_STANDARDIZED], z, markups),
+        equation(left, _right_side(scene, surface, z), markups),
+        *(equation(markups[z[i].name], scaled[i], markups) for i in used),
         equation(left, in_x, markups),
     ]
 
@@ -138,10 +155,12 @@ def _equations(scene: Scene, data: Data) -> list[str]:
 @operation("shown/fit")
 def shown_fit(scene: Scene) -> ShownFit:
     """The best fit for the Fit tab."""
-    data, surface, fit = data_of(scene), scene.surface, best_fit(scene)
-    raw = replace(surface, rows=data.raw)
-    place, shares = _found(surface).place, np.linspace(-_CURVE_MARGIN, 1 + _CURVE_MARGIN, _CURVE_POINTS)
-    x, inputs = (rows.x.min() + (np.ptp(rows.x) or 1.0) * shares for rows in (data.raw, data.table))
+    data, fit, source = data_of(scene), best_fit(scene), scene.source
+    surface, both = source.whole_surface, (source.raw_rows.training, source.rows.training)
+    raw = replace(surface, rows=both[0])
+    points = _CURVE_POINTS if len(data.raw.features) == 1 else 0
+    place, shares = _found(surface).place, np.linspace(-_CURVE_MARGIN, 1 + _CURVE_MARGIN, points)
+    x, inputs = (rows.x.min() + (np.ptp(rows.x) or 1.0) * shares for rows in both)
     return ShownFit(
         fit=fit,
         only_minimum=surface.convex,
@@ -150,5 +169,5 @@ def shown_fit(scene: Scene) -> ShownFit:
         equations=_equations(scene, data),
         digits=digits_for(surface, place, fewest=3),
         x=x,
-        curve=replace(Problem.of(surface), x=inputs).predictions(place[None])[0],
+        curve=Problem.of(surface).at([Problem.of(surface).model.prediction], place[None], inputs)[0][0].copy(),
     )

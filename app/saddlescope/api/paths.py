@@ -1,21 +1,23 @@
 """Where each run goes."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from saddlescope import limits
+from saddlescope.analysis.progress import verdict_of
 from saddlescope.analysis.thinning import Samples, sampled
-from saddlescope.analysis.verdicts import Name, Verdict, judge
+from saddlescope.analysis.verdicts import Name, Verdict
 from saddlescope.api.operations import Around, Thin, checked, operation
 from saddlescope.arrays import Floats, Integers
 from saddlescope.errors import InputError, blame
-from saddlescope.optimize.recorded_runner import RecordedRunner
-from saddlescope.optimize.rule_runner import RuleRunner
+from saddlescope.networks.training import SceneRunner
 from saddlescope.optimize.trajectory import Evaluations, Trajectory
 from saddlescope.scene import Scene
 from saddlescope.text import Message
@@ -27,7 +29,8 @@ class Path:
     Each array is a copy, so changing it changes neither the verdict nor the scene.
     """
 
-    def __init__(self, trajectory: Trajectory, runner: RuleRunner | RecordedRunner) -> None:
+    def __init__(self, trajectory: Trajectory, runner: SceneRunner, train: tuple[str, ...]) -> None:
+        self._train = train
         self._trajectory = trajectory
         self._runner = runner
 
@@ -37,7 +40,19 @@ class Path:
 
     @cached_property
     def y(self) -> Floats | None:
-        return np.array(self._trajectory.points[1]) if len(self._trajectory.points) > 1 else None
+        return np.array(self._trajectory.points[1]) if len(self._trajectory.points) - len(self._train) > 1 else None
+
+    @cached_property
+    def trained(self) -> dict[str, Floats] | None:
+        """The values of the constants that the scene trains."""
+        return {
+            name: np.array(self._trajectory.points[i - len(self._train)]) for i, name in enumerate(self._train)
+        } or None
+
+    @cached_property
+    def test_loss(self) -> Floats | None:
+        """Of the rows that are held out."""
+        return None if self._trajectory.test_loss is None else self._trajectory.test_loss.copy()
 
     @cached_property
     def loss(self) -> Floats:
@@ -58,7 +73,7 @@ class Path:
 
     @cached_property
     def judgement(self) -> Verdict:
-        return judge(self._trajectory, self._runner.surface, self._runner)
+        return verdict_of(self._runner, self._trajectory)
 
     @property
     def verdict(self) -> Name:
@@ -96,11 +111,16 @@ def check_runs(scene: Scene) -> None:
     limits.check_work(sum(runner.work for runner in scene.runners()))
 
 
+def blaming_run(scene: Scene, index: int) -> AbstractContextManager[None]:
+    """A network's runs are made together, and each names itself."""
+    return nullcontext() if scene.network else blame(f"runs.{index}")
+
+
 def trajectories(scene: Scene, loss_points: int | None = None) -> Iterator[Trajectory]:
     """One at a time, so that long ones need not all be in memory."""
     check_runs(scene)
     for i, runner in enumerate(scene.runners()):
-        with blame(f"runs.{i}"):
+        with blaming_run(scene, i):
             trajectory = runner.run(loss_points)
         yield trajectory
 
@@ -108,12 +128,13 @@ def trajectories(scene: Scene, loss_points: int | None = None) -> Iterator[Traje
 @checked
 def paths(scene: Scene, *, loss_points: Annotated[int | None, Field(ge=2)] = None) -> list[Path]:
     """Every step of every run. With batches, `loss_points` is how often the whole data's loss is taken."""
-    return list(map(Path, trajectories(scene, loss_points), scene.runners()))
+    return list(map(Path, trajectories(scene, loss_points), scene.runners(), repeat(scene.train)))
 
 
 def check_reply(scene: Scene) -> None:
-    if sum(run.recorded.last_step if run.recorded else scene.steps for run in scene.runs) > limits.REPLY_STEPS:
-        raise InputError("reply_too_long", field="steps", limit=limits.REPLY_STEPS)
+    most = limits.REPLY_STEPS * 4 // (4 + len(scene.train))
+    if sum(run.recorded.last_step if run.recorded else scene.steps for run in scene.runs) > most:
+        raise InputError("reply_too_long", field="steps", limit=most)
 
 
 @operation("paths")
@@ -123,10 +144,10 @@ def paths_reply(scene: Scene, *, thin: Thin = None, around: Around = None) -> Pa
         check_reply(scene)
     replies = []
     for trajectory, runner in zip(trajectories(scene), scene.runners(), strict=True):
-        verdict = judge(trajectory, runner.surface, runner)
+        verdict = verdict_of(runner, trajectory)
         replies.append(
             PathReply(
-                **vars(sampled(trajectory, thin, around)),
+                **vars(sampled(trajectory, scene.train, thin, around)),
                 verdict=verdict.name,
                 reason=verdict.reason,
                 settled_at=verdict.settled_at,

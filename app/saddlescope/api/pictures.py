@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from saddlescope.api.exercise import Curtain
+from saddlescope.api.networks import through
 from saddlescope.api.operations import checked, operation
 from saddlescope.api.shown.charts import charts_of
 from saddlescope.api.shown.ground import FINEST, Extent, frame_of, ground_figure, ground_grid, is_solid, widened
@@ -20,7 +21,7 @@ from saddlescope.plots.charts import charts_figure
 from saddlescope.plots.figures import figure_of
 from saddlescope.plots.ground import step_axes
 from saddlescope.plots.relief import lifted
-from saddlescope.plots.style import THEMES, Figure, ThemeName
+from saddlescope.plots.style import THEMES, Figure, ThemeName, run_titles
 from saddlescope.plots.traces import flat_trace, solid_trace
 from saddlescope.scene import Scene
 from saddlescope.text import Message
@@ -68,7 +69,7 @@ def _layers_at(scene: Scene, trails: list[Trail], step: int, extent: Extent) -> 
     focused = trails[show.focus] if show.focus < len(trails) else None
     if focused:
         layers += _update_layers(wide, focused, step)
-    if show.tab == "inspect" or (show.at and not show.follow):
+    if not scene.network and (show.tab == "inspect" or (show.at and not show.follow)):
         at = tuple(focused.samples.until(step).points[:, -1]) if focused and show.follow else show.at or scene.start
         if len(at) == len(scene.axes) and max(map(abs, at)) <= FARTHEST:
             layers += shown_probe(scene, at=at, detail=FINEST, extent=extent).drawing.layers
@@ -76,9 +77,20 @@ def _layers_at(scene: Scene, trails: list[Trail], step: int, extent: Extent) -> 
 
 
 def _title(scene: Scene) -> str:
-    text = scene.source.text
-    title = f"L = {text}" if scene.f else f"ŷ = {text}, {Message(f'loss.{scene.loss}')}"
+    text, loss = scene.source.text, Message(f"loss.{scene.loss}")
+    if scene.network:
+        return f"{' → '.join(map(str, scene.source.layout.sizes))}, {scene.network.activation}, {loss}"
+    title = f"L = {text}" if scene.f else f"ŷ = {text}, {loss}"
     return title + "".join(f", {name} = {value:g}" for name, value in scene.constants.items())
+
+
+def _slice_notes(scene: Scene) -> list[Message]:
+    """What a picture of more than two parameters leaves out."""
+    if scene.train and scene.show.focus < len(scene.runs):
+        return [Message("page.slice_at", title=run_titles(scene)[scene.show.focus], step=_playhead(scene))]
+    if not scene.network or (held := scene.training.projection.held) is None:
+        return []
+    return [Message("page.plane_holds", plane=Message(f"plane.{scene.plane}.title"), share=f"{held:.0%}")]
 
 
 def _hover(scene: Scene) -> str:
@@ -104,14 +116,17 @@ def _tracer(scene: Scene, ground: Figure, theme: ThemeName) -> Callable[[Layer],
 
 
 def _surface_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int], extent: Extent) -> Figure:
-    step, frame_steps, wide = _playhead(scene), list(frame_steps), widened(scene, extent)
+    step, frame_steps, scene = _playhead(scene), list(frame_steps), scene.framed
     around = None if frame_steps or scene.show.step is None else step
     runs = shown_paths(scene, thin=_FRAME_STEPS if frame_steps else _STILL_STEPS, around=around).drawing.layers
+    notes, scene = _slice_notes(scene), through(scene, scene.show.focus, step)
+    wide = widened(scene, extent)
     trails = [layer for layer in runs if isinstance(layer, Trail)]
     layers = shown_fields(wide).drawing.layers
     for pane in range(len(mapped_runs(scene))):
         layers += shown_basins(scene, pane=pane, detail=FINEST).drawing.layers
-    layers += _layers_at(scene, trails, step, extent) + shown_points(scene, extent=extent).drawing.layers
+    layers += _layers_at(scene, trails, step, extent)
+    layers += [] if scene.is_sliced else shown_points(scene, extent=extent).drawing.layers
     layers += [layer for layer in runs if not isinstance(layer, Trail)]
     ground = ground_figure(wide, *ground_grid(scene, FINEST, extent), theme)
     stretched = len(scene.axes) == 2 and not (is_solid(scene) or frame_of(wide).equal_scales)
@@ -120,7 +135,7 @@ def _surface_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int], 
         with_one_image(layers),
         trace_of=_tracer(wide, ground, theme),
         title=_title(scene),
-        notes=[Message("page.scales_differ")] if stretched else [],
+        notes=[*notes, Message("page.scales_differ")] if stretched else notes,
         theme=THEMES[theme],
         frames={at: _layers_at(scene, trails, at, extent) for at in frame_steps},
         step=step,
@@ -143,7 +158,9 @@ def chart(scene: Scene, *, theme: ThemeName = "light") -> "plotly.graph_objects.
 def is_charted(scene: Scene) -> bool:
     """Whether the picture is a chart of the selected run's variables, as on some lesson pages."""
     focus = scene.show.focus
-    return bool(charted_names(scene)) and focus < len(scene.runs) and not scene.runs[focus].recorded
+    return (
+        bool(charted_names(scene)) and focus < len(scene.runs) and not (scene.runs[focus].recorded or scene.is_sliced)
+    )
 
 
 def _chart_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int]) -> Figure:
@@ -183,7 +200,7 @@ def figure(
 
     drawn = picture(scene, theme=theme, animate=animate, extent=extent)
     if drawn["data"][0]["type"] == "contour":
-        grid, levels = ground_grid(scene, FINEST, extent)
+        grid, levels = ground_grid(through(scene, scene.show.focus, _playhead(scene)).framed, FINEST, extent)
         drawn["data"][0] |= {"x": grid.x, "y": grid.y, "z": levels.index(grid.loss), "customdata": grid.loss}
         drawn["data"][0] |= {"hovertemplate": _hover(scene), "hoverinfo": None}
         # Plotly erases the contours while it eases scatter traces between frames, and never eases WebGL ones.

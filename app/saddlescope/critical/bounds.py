@@ -12,7 +12,6 @@ from saddlescope.critical import boxes as bx
 from saddlescope.errors import InputError
 from saddlescope.formula.graph import Node, dependents, named, names_in, number, substitute, walk
 from saddlescope.formula.intervals import Interval
-from saddlescope.formula.rows import COLUMNS
 from saddlescope.formula.simplify import simplify
 from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
 from saddlescope.surfaces.landscape import JUMPING, landscape_of
@@ -68,7 +67,7 @@ class Bounds:
         tape, rows = tape_of(*roots), self.surface.rows
         fixed = {name: Interval(value, value) for name, value in self.surface.uniforms.items()}
         if rows:
-            fixed |= {name.name: Interval(c, c) for name, c in zip(COLUMNS, (rows.x, rows.y), strict=True)}
+            fixed |= {name: Interval(column, column) for name, column in rows.columns().items()}
         ranges = dict(zip(self.landscape.axes, boxes.transpose(1, 0, 2), strict=True)) | dict(extra or {})
         length = len(rows) if rows else 1
         lo, hi = np.empty((2, len(roots), len(boxes)))

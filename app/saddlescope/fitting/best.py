@@ -11,9 +11,12 @@ from saddlescope.arrays import Floats
 from saddlescope.cache import cached
 from saddlescope.fitting.convex import lowest_point
 from saddlescope.fitting.descent import curvature_at, descend
+from saddlescope.fitting.many import descend_many, explore, gauss_newton
 from saddlescope.fitting.problem import Problem, orthonormal
 from saddlescope.fitting.seeds import scan
+from saddlescope.surfaces.formula_objective import FormulaObjective
 from saddlescope.surfaces.formula_surface import NUMPY_OPERATOR, FormulaSurface
+from saddlescope.surfaces.spectrum import eigenvalues_of
 
 Outcome = Literal["found", "many", "separable", "unreached", "overflow"]
 """One best fit; a curve of them; classes that a boundary parts; a loss that falls without end; or one past doubles."""
@@ -26,6 +29,8 @@ _SETTLED = 1e-6
 _TIE, _ROUGH_TIE = 1e-9, 1e-4
 """Losses that differ by this share are equal. A descent along a crease ends less exactly."""
 _OVERFLOWING = 1e290
+_TOLD_APART = 1e-14
+"""Slopes whose products have a smaller eigenvalue than this share of the largest are not independent."""
 _NEARLY = 1e-3
 """Where there is no best fit, the one that is shown is within this share of the outputs' size of the last."""
 
@@ -198,6 +203,27 @@ def _fit(problem: Problem) -> tuple[Floats, Outcome, Floats | None] | None:
     )
 
 
+def _fit_of_many(problem: Problem) -> tuple[Floats, Outcome, Floats | None] | None:
+    (place,), (loss,) = descend_many(
+        problem, explore(problem)[None], steps=5 * _PASSES if problem.is_creased else _PASSES
+    )
+    if not np.isfinite(loss):
+        return None
+    outputs = problem.outputs(place[None])[0]
+    if problem.model.loss == "cross_entropy" and ((outputs > 0) == problem.y).all():
+        return place, "separable", None
+    ((move,),), (weakest,) = gauss_newton(problem, place[None], np.zeros(1))
+    if not weakest > _TOLD_APART:
+        return place, "many", None
+    if problem.is_creased:
+        return place, "found", None
+    plain = problem.thinned(SCAN_ROWS).with_zeros(place + move)
+    if not ((abs(move) <= _ROUGH_TIE * abs(place)) | (plain == 0)).all():
+        return place, "unreached", None
+    values = eigenvalues_of(FormulaObjective(problem.surface).hessian(plain) / problem.loss_factor)
+    return plain, "found", values if values[0] > 1e-14 * values[-1] else None
+
+
 def fitting_work(surface: FormulaSurface) -> float:
     return NUMPY_OPERATOR * surface.cost * _PASSES
 
@@ -213,7 +239,7 @@ def best_fit(surface: FormulaSurface) -> BestFit | None:
         return None
     limits.check_work(fitting_work(surface))
     with np.errstate(all="ignore"):
-        if (found := _fit(problem)) is None:
+        if (found := _fit(problem) if surface.dimension <= 2 else _fit_of_many(problem)) is None:
             return None
         place, outcome, eigenvalues = found
         loss = problem.loss_factor * float(problem.losses(place[None])[0])

@@ -14,7 +14,7 @@ _GAIN = 1e-11
 """A step that gains a smaller share of the loss is the last."""
 
 
-def _weights(problem: Problem, outputs: Floats) -> tuple[Floats, Floats]:
+def parabolas(problem: Problem, outputs: Floats) -> tuple[Floats, Floats]:
     """The parabola that stands for each row's loss: its curvature, and the output at its lowest point."""
     _, slope, curvature = problem.row_losses(outputs, order=2)
     if problem.model.loss == "cross_entropy":
@@ -28,7 +28,7 @@ def _weights(problem: Problem, outputs: Floats) -> tuple[Floats, Floats]:
 
 def _step(problem: Problem, places: Floats, losses: Floats) -> tuple[Floats, Floats]:
     outputs, *slopes = problem.at([problem.model.output, *problem.slopes], places)
-    weights, wanted = _weights(problem, outputs)
+    weights, wanted = parabolas(problem, outputs)
     root = np.sqrt(weights)
     basis = orthonormal([root * np.nan_to_num(slope, posinf=0, neginf=0) for slope in slopes])
     along, across = (np.vecdot(unit, root * (wanted - outputs)) for unit in (basis.first, basis.second))

@@ -9,7 +9,7 @@ import numpy as np
 from saddlescope.arrays import Floats, Mask
 from saddlescope.formula.derivatives import differentiate
 from saddlescope.formula.graph import Node, dependents, named, walk
-from saddlescope.formula.rows import INPUT
+from saddlescope.formula.rows import INPUT, INPUTS
 from saddlescope.surfaces.formula_surface import FormulaSurface, tape_of
 from saddlescope.surfaces.losses import LOSSES, PREDICTION, Model, row_formula
 from saddlescope.work import checkpoint
@@ -66,11 +66,13 @@ class Problem:
     model: Model
     x: Floats
     y: Floats
+    further: Floats
+    """A row for each feature after x."""
 
     @staticmethod
     def of(surface: FormulaSurface) -> "Problem":
         assert surface.model and surface.rows
-        return Problem(surface, surface.model, surface.rows.x, surface.rows.y)
+        return Problem(surface, surface.model, surface.rows.x, surface.rows.y, surface.rows.features[1:])
 
     def thinned(self, count: int) -> "Problem":
         """At random, since evenly spaced rows can hide a wave."""
@@ -79,12 +81,12 @@ class Problem:
         rows = np.random.RandomState(0).randint(len(self.x), size=count)
         rows[:2] = self.x.argmin(), self.x.argmax()
         rows[2:10] = np.argpartition(self.y, (4, -4))[np.arange(-4, 4)]  # a narrow peak has few rows
-        return replace(self, x=self.x[rows], y=self.y[rows])
+        return replace(self, x=self.x[rows], y=self.y[rows], further=self.further[:, rows])
 
     def strided(self, count: int) -> "Problem":
         """About so many rows, without reading the others."""
         step = 1 + len(self.x) // count
-        return replace(self, x=self.x[::step], y=self.y[::step])
+        return replace(self, x=self.x[::step], y=self.y[::step], further=self.further[:, ::step])
 
     @property
     def position(self) -> tuple[Node, ...]:
@@ -129,9 +131,11 @@ class Problem:
         return np.median(values, keepdims=True), float(np.median(np.diff(values))) if len(values) > 1 else 0.0
 
     def at(self, roots: list[Node], places: Floats, x: Floats | None = None) -> list[Floats]:
-        x = self.x if x is None else x
+        """With `x`, the further features are those of the first row."""
+        x, further = (self.x, self.further) if x is None else (x, self.further[:, :1])
         names: dict[str, Any] = dict(zip(self.surface.landscape.axes, places.T[:, :, None], strict=True))
-        values = tape_of(*roots).values(self.surface.uniforms | names | {INPUT.name: x})
+        names |= {name.name: column for name, column in zip(INPUTS, (x, *further), strict=False)}
+        values = tape_of(*roots).values(self.surface.uniforms | names)
         return [np.broadcast_to(each, (len(places), len(x))) for each in values]
 
     def outputs(self, places: Floats) -> Floats:
@@ -150,9 +154,10 @@ class Problem:
     def condition_of_slopes(self, place: Floats) -> float:
         """What the condition number of squared errors would be. It serves a loss that has no Hessian."""
         with np.errstate(all="ignore"):
-            basis = orthonormal(self.at(self.slopes, place[None]))
-            if len(place) == 1:
-                return 1.0
+            slopes = self.at(self.slopes, place[None])
+            if len(place) != 2:
+                return float(np.linalg.cond(np.nan_to_num(np.concatenate(slopes))) ** 2)
+            basis = orthonormal(slopes)
             ratio = basis.lengths[0, 0] / basis.lengths[0, 1]
             half_trace = (ratio + 1 / ratio) / (2 * basis.sine[0])  # of the Hessian, scaled to a determinant of 1
             return float(

@@ -2,9 +2,10 @@
 
 import ctypes
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from saddlescope.arrays import Floats
 from saddlescope.formula.graph import NODE_BYTES, ZERO, Node, dependents, named, walk
 from saddlescope.formula.loops import loops_among, without_idle_variables
-from saddlescope.formula.rows import COLUMNS, FIRST_ROW, ROW_COUNT
+from saddlescope.formula.rows import COLUMNS, FIRST_ROW, INPUT, ROW_COUNT
 from saddlescope.native.emitter import WIDTH, Emitter, Value
 from saddlescope.native.jit import AVX512, MachineCode
 from saddlescope.native.loops import compute_with_loops
@@ -25,11 +26,10 @@ LARGE = 2_000
 
 _ARGUMENTS = {
     "state": "ptr", "stride": "i64", "starts": "i64", "steps": "i64", "period": "i64", "uniforms": "ptr",
-    "feed": "ptr", "inputs": "ptr", "targets": "ptr", "records": "ptr", "record_stride": "i64",
+    "feed": "ptr", "columns": "ptr", "column_stride": "i64", "records": "ptr", "record_stride": "i64",
 }  # fmt: skip
-_Signature = ctypes.CFUNCTYPE(
-    ctypes.c_int64, *(ctypes.c_void_p if kind == "ptr" else ctypes.c_int64 for kind in _ARGUMENTS.values())
-)
+_TYPES = [ctypes.c_void_p if kind == "ptr" else ctypes.c_int64 for kind in _ARGUMENTS.values()]
+_Signature = ctypes.CFUNCTYPE(ctypes.c_int64, *_TYPES)
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Kernel:
         nodes = walk(roots)
         self._looping = [variable for loop in loops_among(nodes) for variable in loop.variables]
         given = {*self.state, *program.feed, *COLUMNS, *self._looping} - {FIRST_ROW, ROW_COUNT}  # watches see all rows
-        wanted = dict.fromkeys([*nodes, FIRST_ROW, ROW_COUNT] if COLUMNS[0] in nodes else nodes)
+        wanted = dict.fromkeys([*nodes, FIRST_ROW, ROW_COUNT] if INPUT in nodes else nodes)
         self.uniforms = [node.name for node in wanted if node.op == "name" and node not in given]
         self._program = program
         size = instructions(roots)
@@ -165,15 +165,19 @@ class Kernel:
         """Advance `state` (a row for each name, a column for each start) in place. Returns the steps made.
 
         `uniforms` come from `pack`. `feed` has a row for each step, `records` a column for each, and `rows`
-        is two padded columns of data.
+        is the padded COLUMNS of data.
         """
-        inputs = _address(rows)
         made: int = self._function(
             _address(state), state.strides[0] // 8, state.shape[1], steps, period or steps, uniforms, _address(feed),
-            inputs, inputs + (0 if rows is None else rows.strides[0]),
+            _address(rows), 0 if rows is None else rows.strides[0] // 8,
             _address(records), 0 if records is None else records.strides[0] // 8,
         )  # fmt: skip
         return made
+
+    def bound(self, state: Floats) -> Callable[[], object]:
+        """One step on `state`, of a kernel that takes nothing else. The caller keeps the kernel and the state alive."""
+        values = _address(state), state.strides[0] // 8, state.shape[1], 1, 1, 0, 0, 0, 0, 0, 0
+        return partial(self._function, *(kind(value) for kind, value in zip(_TYPES, values, strict=True)))
 
 
 def _address(array: Floats | None) -> int:
@@ -186,5 +190,6 @@ def _address(array: Floats | None) -> int:
 def padded(columns: Sequence[Floats]) -> Floats:
     """Columns of data as kernels read them: the last vector may reach past the last row."""
     rows = np.zeros((len(columns), len(columns[0]) + WIDTH))
-    rows[:, :-WIDTH] = columns
+    for row, column in zip(rows, columns, strict=True):
+        row[:-WIDTH] = column
     return rows

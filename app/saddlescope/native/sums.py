@@ -34,8 +34,11 @@ def _only_known_sums(out: Emitter, total: Node) -> bool:
 
 
 def _terms_at(out: Emitter, terms: list[Node], row: str, parts: int) -> list[Value]:
-    for column, base in zip(COLUMNS, ("%inputs", "%targets"), strict=True):
-        out.values[column] = out.load(out.address(base, row), parts)
+    read = set(walk(terms))
+    for i, column in enumerate(COLUMNS):
+        if column in read:
+            base = out.address("%columns", out.line(f"mul i64 %column_stride, {i}"))
+            out.values[column] = out.load(out.address(base, row), parts)
     return [out.as_number(value) for value in out.compute(terms)]
 
 

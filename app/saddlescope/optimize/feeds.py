@@ -15,6 +15,7 @@ from saddlescope.formula.rows import FIRST_ROW, ROW_COUNT
 from saddlescope.native.emitter import WIDTH
 from saddlescope.optimize.inputs import DRAWS, SCHEDULE
 from saddlescope.optimize.rules import read_schedule
+from saddlescope.optimize.settings import RuleSettings
 from saddlescope.surfaces.formula_surface import tape_of
 from saddlescope.surfaces.rows import Rows
 
@@ -37,6 +38,36 @@ def schedule_factors(schedule: str, t: Floats, steps: int) -> Floats:
     if not np.isfinite(factors).all():
         raise InputError("schedule_undefined", field="schedule", step=int(t[~np.isfinite(factors)][0]))
     return factors
+
+
+def _noise_stream(seed: int) -> np.random.RandomState:
+    return np.random.RandomState(np.random.PCG64([seed, 0]))
+
+
+def _shuffle_stream(seed: int) -> np.random.PCG64:
+    return np.random.PCG64([seed, 1])
+
+
+def _orders(stream: np.random.PCG64 | None, epochs: int, rows: int) -> Integers:
+    """A row for each epoch. Sorting random keys, with the row in their low bits, needs only the raw stream."""
+    keys = stream.random_raw((epochs, rows)) if stream else np.zeros((epochs, rows), np.uint64)
+    keys &= ~_ROW_BITS
+    keys |= np.arange(rows, dtype=np.uint64)
+    keys.sort()
+    keys &= _ROW_BITS
+    return keys.view(np.int64)
+
+
+def each_step(run: RuleSettings, rows: int, dimension: int) -> Iterator[tuple[Integers | None, Floats | None, float]]:
+    """For a run on arrays: each step's rows, noise and schedule. They are those that a `Feed` gives a kernel."""
+    noise, stream = _noise_stream(run.seed), _shuffle_stream(run.seed) if run.shuffle else None
+    t, used = np.arange(1.0, run.steps + 1), None
+    for step, factor in enumerate(schedule_factors(run.schedule, t, run.steps) if run.schedule else np.ones(run.steps)):
+        if run.batch:
+            if not (first := step % run.updates_per_epoch * run.batch):
+                (order,) = _orders(stream, 1, rows)
+            used = order[first : first + run.batch]
+        yield used, run.noise * noise.standard_normal(dimension) if run.noise else None, factor
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +95,7 @@ class Feed:
         return self._fed_slices(passes, max(1, min(longest, LONGEST_SLICE)))
 
     def _fed_slices(self, passes: int, longest: int) -> Iterator[Slice]:
-        noise = np.random.RandomState(np.random.PCG64([self.seed, 0])) if self.draws else None
+        noise = _noise_stream(self.seed) if self.draws else None
         done = 0
         for stretch in self._stretches(passes):
             for first in range(0, stretch.steps, longest):
@@ -86,7 +117,7 @@ class Feed:
         if not (rows and batch):
             yield Slice(passes, None, rows.padded if rows else None)
             return
-        n, stream = len(rows), np.random.PCG64([self.seed, 1])
+        n, stream = len(rows), _shuffle_stream(self.seed)
         firsts, looking = np.arange(0.0, n, batch), passes > self.steps
         passes = min(passes, self.steps)
         while passes:
@@ -94,13 +125,8 @@ class Feed:
             steps = min(passes, epochs * len(firsts))
             feed = np.empty((epochs, len(firsts), 2))
             feed[..., 0], feed[..., 1] = n * np.arange(epochs)[:, None] + firsts, np.minimum(batch, n - firsts)
-            # Sorting random keys, with the row in their low bits, needs only the raw stream.
-            keys = stream.random_raw((epochs, n)) if self.shuffle else np.zeros((epochs, n), np.uint64)
-            keys &= ~_ROW_BITS
-            keys |= np.arange(n, dtype=np.uint64)
-            keys.sort()
-            keys &= _ROW_BITS
-            used = np.append(keys.ravel()[: steps * batch].view(np.int64), np.zeros(WIDTH, np.int64))
+            order = _orders(stream if self.shuffle else None, epochs, n).ravel()
+            used = np.append(order[: steps * batch], np.zeros(WIDTH, np.int64))
             passes -= steps
             yield Slice(steps, feed.reshape(-1, 2), rows.padded.take(used, axis=1), used)
         if looking:  # at the end point, which needs no new shuffle

@@ -13,9 +13,9 @@ from saddlescope.formula import linear
 from saddlescope.formula.graph import ONE, ZERO, Node, apply, where
 from saddlescope.formula.linear import Vector
 
-_SLANT = 0.37
+SLANT = 0.37
 """An eigenvector points to the right of a line of this slant, on which a textbook's are unlikely to lie."""
-_ASYMMETRY = 1e-9
+ASYMMETRY = 1e-9
 """Of a matrix's size: what rounding can leave between the entries of a symmetric one."""
 
 
@@ -45,7 +45,7 @@ class Spectrum:
     def lowest_vector(self) -> Vector:
         first, last = self.vectors[0], self.vectors[-1]
         v = [where(self.values[-1] < self.values[0], b, a) for a, b in zip(first, last, strict=True)]
-        return tuple(where(v[0] + _SLANT * v[-1] < 0, -part, part) for part in v)
+        return tuple(where(v[0] + SLANT * v[-1] < 0, -part, part) for part in v)
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def as_spectrum(matrix: Matrix) -> Spectrum:
     if len(matrix.rows) == 1:
         return Spectrum(*linear.eigen(matrix.rows[0]))
     (a, b), (c, d) = matrix.rows
-    symmetric = abs(b - c) <= _ASYMMETRY * (abs(a) + abs(b) + abs(d))
+    symmetric = abs(b - c) <= ASYMMETRY * (abs(a) + abs(b) + abs(d))
     return Spectrum(*linear.eigen([a, where(symmetric, b, math.nan), d]))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from saddlescope.arrays import Floats, Integers
-from saddlescope.optimize.rule_runner import readings, status
+from saddlescope.optimize.rule_runner import readings, status, with_test_loss
 from saddlescope.optimize.trajectory import FARTHEST, Runner, Status, Trajectory, measured_steps
 from saddlescope.surfaces.formula_surface import FormulaSurface
 
@@ -19,10 +19,11 @@ class RecordedRunner(Runner):
     loss: Floats | None
     """The run's own, which is reported in place of the surface's. NaN where it was not recorded."""
     sha256: str
+    held_out: FormulaSurface | None = None
 
     @property
     def cache_key(self) -> Hashable:
-        return self.surface.cache_key, self.sha256
+        return self.surface.cache_key, self.held_out and self.held_out.cache_key, self.sha256
 
     @property
     def work(self) -> float:
@@ -47,4 +48,5 @@ class RecordedRunner(Runner):
         every_step = len(steps) == self.points.shape[1]
         # It may have stepped outside the domain and come back, as a line search does.
         ending = Status.DIVERGED if abs(self.points).max() > FARTHEST else Status(int(statuses[-1]))
-        return Trajectory(self.points, loss, grad_norm, None if every_step else steps, ending)
+        made = Trajectory(self.points, loss, grad_norm, None if every_step else steps, ending)
+        return with_test_loss(made, self.held_out) if self.held_out else made

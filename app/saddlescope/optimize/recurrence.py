@@ -26,7 +26,7 @@ def _stored(name: str, like: Quantity) -> Quantity:
 class Recurrence:
     def __init__(self, landscape: Landscape, method: Method) -> None:
         self.landscape, self.method, self.rule = landscape, method, read_rule(method.rule)
-        self.can_stop = any(command.word == "stop" for command in self.rule.commands)
+        self.can_stop = self.rule.can_stop
         step, scope = self._settle_shapes()
         self.given = step.given
         """Stands for `g` until `bound` puts it in, so that its part in a step can be told."""

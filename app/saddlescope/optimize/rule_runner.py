@@ -1,13 +1,14 @@
 """Running a rule on a formula's surface, in native code."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 
+from saddlescope import limits
 from saddlescope.arrays import Floats
 from saddlescope.cache import cached
 from saddlescope.formula.graph import Node, named, where
@@ -15,20 +16,15 @@ from saddlescope.formula.linear import norm
 from saddlescope.native.emitter import WIDTH
 from saddlescope.native.kernel import LARGE, Kernel, Program, kernel_bytes
 from saddlescope.optimize.feeds import Feed
-from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.optimize.inputs import CLIP, NOISE, Method, parameter
 from saddlescope.optimize.interpreter import WANTED
 from saddlescope.optimize.optimizers import OPTIMIZERS
-from saddlescope.optimize.recognition import recognise
 from saddlescope.optimize.recurrence import STOPPED, Recurrence, recurrence_of
-from saddlescope.optimize.rules import read_rule
-from saddlescope.optimize.slips import stuck_at_zero
+from saddlescope.optimize.settings import RuleSettings
 from saddlescope.optimize.tally import COUNTS, FORGETS
 from saddlescope.optimize.trajectory import (
     FARTHEST,
     Evaluations,
-    Runner,
-    Stability,
     Status,
     Trajectory,
     measured_steps,
@@ -59,6 +55,12 @@ def readings(landscape: Landscape) -> tuple[Node, Node]:
     return landscape.checked_loss, norm(landscape.gradient)
 
 
+def with_test_loss(trajectory: Trajectory, held_out: FormulaSurface) -> Trajectory:
+    steps = trajectory.reading_steps
+    limits.check_work(held_out.point_work * len(steps))
+    return trajectory._replace(test_loss=held_out.losses(trajectory.points[:, steps].T))
+
+
 @cached(kernel_bytes)
 def _path_kernel(recurrence: Recurrence, feed: tuple[Node, ...], roots: tuple[Node, ...], many_rows: bool) -> Kernel:
     stop = status(recurrence.landscape)
@@ -79,26 +81,20 @@ class _Prepared(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuleRunner(Runner):
+class RuleRunner(RuleSettings):
     """One rule on one surface, with all that decides its numbers."""
 
     surface: FormulaSurface
-    rule: str
-    params: Mapping[str, float]
     start: Point
-    steps: int
-    schedule: str | None = None
-    clip: float | None = None
-    noise: float = 0.0
-    batch: int | None = None
-    """Fewer rows than the data has, or None."""
-    shuffle: bool = True
-    seed: int = 0
+    held_out: FormulaSurface | None = None
 
     @property
     def cache_key(self) -> Hashable:
-        options = self.schedule, self.clip, self.noise, self.batch, self.shuffle, self.seed
-        return self.surface.cache_key, self.rule, tuple(self.params.items()), self.start, self.steps, options
+        return self.surface.cache_key, self.held_out and self.held_out.cache_key, self.start, self.settings_key
+
+    @property
+    def row_count(self) -> int:
+        return len(self.surface.rows) if self.surface.rows else 1
 
     @cached_property
     def recurrence(self) -> Recurrence:
@@ -124,11 +120,7 @@ class RuleRunner(Runner):
 
     @property
     def rows_per_step(self) -> int:
-        return self.batch or (len(self.surface.rows) if self.surface.rows else 1)
-
-    @property
-    def updates_per_epoch(self) -> int:
-        return math.ceil(len(self.surface.rows) / self.batch) if self.surface.rows and self.batch else 1
+        return self.batch or self.row_count
 
     @cached_property
     def step_cost(self) -> int:
@@ -140,29 +132,6 @@ class RuleRunner(Runner):
         cost, length = self.recurrence.path_cost, self.recurrence.path_length
         compiling = _COMPILING * length if length > LARGE else 0
         return (self.steps + 1) * cost * max(2 * self.rows_per_step, ONE_LANE) + shuffling + compiling
-
-    @property
-    def rate(self) -> float | None:
-        return self.params.get(with_role(hyperparameters_of(self.rule), "rate") or "")
-
-    @property
-    def idle_state(self) -> str | None:
-        return stuck_at_zero(read_rule(self.rule))
-
-    @property
-    def stability(self) -> Stability | None:
-        known = recognise(self.rule)
-        if known is None or self.schedule or self.clip or self.batch:
-            return None
-        return known.optimizer.stability(known.in_its_names(self.params))
-
-    @property
-    def paced(self) -> bool:
-        """Whether its steps may depend on how many there are."""
-        return self.schedule is not None or read_rule(self.rule).reads_steps
-
-    def lengthened(self, steps: int) -> "RuleRunner | None":
-        return None if self.paced else replace(self, steps=steps)
 
     def descent(self, rate: float, steps: int) -> "RuleRunner":
         rule = OPTIMIZERS["gd"].rule
@@ -186,13 +155,15 @@ class RuleRunner(Runner):
         points = values[:dimension]
         spent = values[dimension] if self.recurrence.counting else None
         if not (self.surface.rows and self.batch):
-            return Trajectory(points, values[-2], values[-1], None, ending, evaluations, spent)
+            made = Trajectory(points, values[-2], values[-1], None, ending, evaluations, spent)
+            return with_test_loss(made, self.held_out) if self.held_out else made
         steps = measured_steps(points.shape[1] - 1, len(self.surface.rows), loss_points)
         measured = points if steps is None else points[:, steps]
         loss, grad_norm = self.surface.natively(readings(self.surface.landscape), measured.T)
         if ending in (Status.OUT_OF_STEPS, Status.STOPPED) and np.isnan(loss[-1]):  # on rows that its batch didn't hold
             ending = Status.UNDEFINED
-        return Trajectory(points, loss, grad_norm, steps, ending, evaluations, spent)
+        made = Trajectory(points, loss, grad_norm, steps, ending, evaluations, spent)
+        return with_test_loss(made, self.held_out) if self.held_out else made
 
     def record(self, roots: Sequence[Node], first: int, end: int) -> tuple[Floats, Status]:
         """A row for each root at the points `first` to `end` - 1, and the status at the last point reached."""

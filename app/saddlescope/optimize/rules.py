@@ -71,6 +71,10 @@ class Rule:
     def commands(self) -> list[Command]:
         return [statement for statement in self.statements if isinstance(statement, Command)]
 
+    @property
+    def can_stop(self) -> bool:
+        return any(command.word == "stop" for command in self.commands)
+
     @cached_property
     def drawings(self) -> list[Command]:
         return [command for command in self.commands if command.word in (*SHAPES, "say")]

@@ -11,7 +11,6 @@ from saddlescope.arrays import Floats, Mask
 from saddlescope.cache import cached
 from saddlescope.formula.graph import ZERO, Node, apply, named, where
 from saddlescope.formula.intervals import Interval
-from saddlescope.formula.rows import COLUMNS
 from saddlescope.native.kernel import BLOCK, Kernel, Program, kernel_bytes
 from saddlescope.optimize.feeds import Slice
 from saddlescope.optimize.inputs import STEP, parameter
@@ -78,9 +77,7 @@ def _safe_radius(surface: FormulaSurface) -> float:
     ranges = {name: Interval(value, value) for name, value in surface.uniforms.items()}
     ranges |= dict.fromkeys(shape.axes, Interval(-radii, radii))
     if surface.rows:
-        ranges |= {
-            name.name: Interval([c.min()], [c.max()]) for name, c in zip(COLUMNS, surface.rows.padded, strict=True)
-        }
+        ranges |= {name: Interval([c.min()], [c.max()]) for name, c in surface.rows.columns().items()}
     loss, outside = tape_of(shape.loss, shape.outside).enclosures(ranges)
     return float(np.max(radii * ((loss.lo > -1e300) & (loss.hi < 1e300) & (outside.hi == 0))))
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -53,10 +53,27 @@ class Trajectory(NamedTuple):
     """None where they are not known."""
     spent: Floats | None = None
     """The evaluations of all kinds that led to each point, where steps differ in them."""
+    test_loss: Floats | None = None
+    """Of the rows that are held out, at the steps of `loss`."""
+    point_steps: Integers | None = None
+    """The steps that `points` belong to, where all of them would take too much memory."""
 
     @property
     def last_step(self) -> int:
-        return int(self.points.shape[1]) - 1
+        return int(self.points.shape[1] - 1 if self.point_steps is None else self.point_steps[-1])
+
+    @property
+    def reading_steps(self) -> Integers:
+        return np.arange(len(self.loss)) if self.loss_steps is None else self.loss_steps
+
+    @property
+    def kept_steps(self) -> Integers:
+        return np.arange(self.points.shape[1]) if self.point_steps is None else self.point_steps
+
+    def kept_before(self, step: int) -> tuple[int, Floats]:
+        """The last step up to this one that has its point, and that point."""
+        index = int(np.searchsorted(self.kept_steps, step, "right")) - 1
+        return int(self.kept_steps[index]), np.array(self.points[:, index])
 
 
 class Stability(NamedTuple):
@@ -68,6 +85,9 @@ class Stability(NamedTuple):
 
 class Runner(ABC):
     """Makes the trajectory of one run. One that can also run again helps its verdict, by the other methods."""
+
+    extra_work: ClassVar[float] = 3e8
+    """What a verdict may spend on running again."""
 
     @property
     @abstractmethod

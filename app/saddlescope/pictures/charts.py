@@ -45,6 +45,8 @@ class Scale:
 @dataclass(frozen=True, kw_only=True)
 class Chart:
     title: Message
+    dotted: Message | None
+    """What its guides are."""
     across: Message
     x: Scale
     y: Scale

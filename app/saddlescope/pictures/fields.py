@@ -6,8 +6,10 @@ import numpy as np
 
 from saddlescope.analysis.basins import FAILED, UNSETTLED, Basins, Target
 from saddlescope.arrays import Floats, Integers, rounded
-from saddlescope.pictures.frame import Frame
+from saddlescope.pictures.frame import Frame, isolines
 from saddlescope.pictures.layers import Image, Label, Layer, Lines, Tint
+from saddlescope.surfaces.grids import Grid
+from saddlescope.surfaces.levels import COUNT, Levels
 from saddlescope.text import Message
 
 BASIN_COLORS = 8
@@ -16,6 +18,7 @@ _SHADES = 12
 _PALEST = 0.38
 _LONGEST_ARROW = 0.036
 _CURVATURE_STRENGTH = 0.5
+_HELD_OUT_LEVELS = range(1, COUNT, 3)
 
 
 def descent_arrows(points: Floats, gradients: Floats, frame: Frame) -> Lines:
@@ -26,6 +29,16 @@ def descent_arrows(points: Floats, gradients: Floats, frame: Frame) -> Lines:
     half = frame.scaled(-gradients[sloping] / slopes[sloping, None], _LONGEST_ARROW / 2 * (0.4 + 0.6 * ranks))
     x, y = frame.arrows(points[sloping] - half, points[sloping] + half, head=0.012)
     return Lines(name="arrows", x=x, y=y, width=0.9, color="muted", opacity=0.7)
+
+
+def held_out_layers(grid: Grid, levels: Levels) -> list[Layer]:
+    """Some contours of the held-out loss, or with one parameter its curve."""
+    if not np.isfinite(grid.loss).any():
+        return []
+    heights = levels.index(grid.loss)
+    x, y = (grid.x, grid.loss[0]) if grid.y is None else isolines(grid.x, grid.y, heights, _HELD_OUT_LEVELS)
+    legend = Message("page.held_out_loss")
+    return [Lines(name="held out", x=x, y=y, width=1.3, dash="dash", color="held_out", legend=legend)]
 
 
 def _box(frame: Frame) -> tuple[float, float, float, float]:

@@ -71,9 +71,11 @@ _MEANINGS = {
     "down": "run5",
     "level": "muted",
     "taylor": "run1",
+    "held_out": "run5",
     "convex": "basin0",
     "concave": "basin5",
     "saddle_shaped": "basin4",
+    **{f"class{i}": f"run{like}" for i, like in enumerate((4, 1, 2, 10, 6, 8, 3, 9))},  # a strong form of each basin's
 }
 THEMES: dict[ThemeName, Theme] = {
     "light": _theme(

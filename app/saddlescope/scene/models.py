@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from saddlescope.cache import cached
 from saddlescope.errors import InputError
@@ -122,6 +122,8 @@ def parameters(text: str, taken: Collection[str]) -> list[str]:
     words = _words(text)
     has_bare_x = any(word in ("x", "X") for word, _ in words)
     for word, after in words:
+        if (glued := re.fullmatch(rf"({_PARAMETER})(x\d+)", word)) and glued[2] in taken:
+            word = glued[1]
         if word not in taken:
             is_a_name = has_bare_x and re.fullmatch("[a-z]{2}x", word) and not re.fullmatch(f"{_USUAL_LETTERS}+x", word)
             readings = (_beside_a_function(word, after), None if is_a_name else _beside_x(word), [word])
@@ -148,6 +150,21 @@ def _possible_inputs(text: str, column: str | None) -> list[str]:
 def own_input(text: str, column: str | None, named: Collection[str]) -> str | None:
     """What a model without an x calls its input: its column's name, or the one in a left side such as N(t)."""
     return next((word for word in _possible_inputs(text, column) if word not in named), None)
+
+
+def feature_names(text: str, count: int, columns: Sequence[str], named: Collection[str]) -> dict[str, int]:
+    """With several features: x1, x2 and so on, and those of the columns' names that the model uses."""
+    words = {word.lower(): word for word, _ in _words(right_side(text, of_logits=True)) if word not in named}
+    own = {
+        words[name]: i for i, name in enumerate(plain_name(name).lower() for name in columns[:count]) if name in words
+    }
+    return own | {f"x{i + 1}": i for i in range(count)}
+
+
+def refuse_unknown_features(text: str, known: Collection[str], count: int) -> None:
+    for token in scan(text):
+        if re.fullmatch(r"[xX]\d*", token.text) and token.text not in known:
+            raise InputError("no_such_feature", position=token.position, name=token.text[:40], count=count)
 
 
 def refuse_incomplete(parameters: list[str], *, has_input: bool) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Never, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, WrapValidator
 
 from saddlescope import limits
 from saddlescope.arrays import Floats
@@ -15,10 +15,12 @@ from saddlescope.cache import keep, recall
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.parser import unknown
 from saddlescope.formula.tokens import plain_name
+from saddlescope.networks.layout import Activation
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.trajectory import FARTHEST
+from saddlescope.scene.features import Features, has_rows
 from saddlescope.surfaces import datasets
-from saddlescope.surfaces.rows import Rows
+from saddlescope.surfaces.rows import Rows, rows_bytes
 from saddlescope.surfaces.surface import Point
 
 
@@ -142,18 +144,43 @@ class Run(Checked):
         return self.rule if self.rule is not None else OPTIMIZERS[str(self.optimizer)].rule
 
 
-class Data(Checked):
-    """Two columns, a built-in set, or the digest of columns that were sent before."""
+class Network(Checked):
+    """Layers that are fully connected. The last has no activation."""
 
-    x: DataValues | None = None
+    hidden: tuple[Annotated[int, Field(ge=1, le=limits.UNITS)], ...] = Field(
+        (16, 16), max_length=limits.HIDDEN_LAYERS, description="The units of each hidden layer."
+    )
+    activation: Activation = "tanh"
+    seed: Seed = Field(0, description="Of the first weights.")
+
+
+_COLUMN = TypeAdapter(DataValues, config=ConfigDict(allow_inf_nan=False))
+
+
+def _inputs(given: object, _: object) -> tuple[float, ...] | Features:
+    """A union of the two would name a fault twice, and under its own names."""
+    if not has_rows(given):
+        return _COLUMN.validate_python(given)
+    table = given if isinstance(given, Features) else Features(given)
+    return table if len(table[0]) > 1 else tuple(np.ravel(table).tolist())
+
+
+class Data(Checked):
+    """Inputs and targets, a built-in set, or the digest of rows that were sent before."""
+
+    x: Annotated[DataValues | Features, WrapValidator(_inputs)] | None = Field(
+        None, description="A number for each row, or a row of features."
+    )
     y: DataValues | None = None
     set: ShortText | None = None
     rows: int | None = Field(None, ge=2, le=limits.ROWS)
     noise: float | None = Field(None, ge=0, le=1e9)
     seed: Seed | None = None
     sha256: Digest | None = None
-    names: tuple[ShortText, ShortText] | None = Field(None, description="What the columns are called.")
-    standardize: bool = Field(False, description="Give x mean 0 and standard deviation 1.")
+    names: tuple[ShortText, ...] | None = Field(
+        None, min_length=2, max_length=limits.FEATURES + 1, description="What the features and the target are called."
+    )
+    standardize: bool = Field(False, description="Give each feature mean 0 and standard deviation 1.")
 
     def resolved(self) -> "Data":
         """Checked, and for a built-in set with its usual rows, noise and seed."""
@@ -165,9 +192,9 @@ class Data(Checked):
         if has_columns and len(self.x or ()) != len(self.y or ()):
             raise InputError("unequal_columns", x=len(self.x or ()), y=len(self.y or ()))
         data = self if self.set is None else self._with_usual_values(self.set)
-        _ = data.raw  # rows that are missing are named now
-        if self.standardize and not data.can_be_standardized:
-            raise InputError("constant_column", field="standardize")
+        columns = len(data.raw.features) + 1  # rows that are missing are named now
+        if self.names and len(self.names) != columns:
+            raise InputError("column_names", field="names", given=len(self.names), wanted=columns)
         return data
 
     def _with_usual_values(self, name: str) -> "Data":
@@ -175,6 +202,8 @@ class Data(Checked):
             with blame("set"):
                 raise unknown("unknown_set", name, datasets.DATA_SETS)
         usual = datasets.DATA_SETS[name]
+        if (self.rows or 0) > usual.most_rows:
+            raise InputError("field_less_than_equal", field="rows", name="rows", limit=usual.most_rows)
         noise = usual.noise if self.noise is None else self.noise
         return self.replaced(rows=self.rows or usual.rows, noise=noise, seed=self.seed or 0)
 
@@ -182,20 +211,11 @@ class Data(Checked):
     def raw(self) -> Rows:
         if self.set is not None:
             return datasets.generate(self.set, self.rows or 0, self.noise or 0.0, self.seed or 0)
-        rows = Rows.of(self.x, self.y) if self.x and self.y else recall(("rows", self.sha256))
+        rows = Rows.of(np.asarray(self.x), self.y) if self.x and self.y else recall(("rows", self.sha256))
         if rows is None:
             raise InputError("rows_missing", field="sha256")
-        keep(("rows", rows.sha256), rows, datasets.rows_bytes(rows))
+        keep(("rows", rows.sha256), rows, rows_bytes(rows))
         return rows
-
-    @property
-    def can_be_standardized(self) -> bool:
-        return bool(self.raw.x.std() > 1e-14 * abs(self.raw.x).max())
-
-    @property
-    def table(self) -> Rows:
-        """The rows that the loss sees."""
-        return datasets.standardized(self.raw) if self.standardize else self.raw
 
 
 def _off_the_pole(eye: tuple[float, float, float]) -> tuple[float, float, float]:
@@ -213,7 +233,7 @@ class Display(Checked):
     tab: Literal["points", "inspect", "step", "fit", "maps"] = "points"
     inspector: bool = Field(False, description="The Points tab is open although nothing is selected.")
     scales: Literal["equal", "free"] | None = Field(None, description="Of the two axes. Without it, the view decides.")
-    layers: tuple[Literal["arrows", "curvature", "undecided", "flow"], ...] = Field((), max_length=4)
+    layers: tuple[Literal["arrows", "curvature", "undecided", "flow", "held_out"], ...] = Field((), max_length=5)
     plot: Literal["flat", "3d", "3d_log"] = "flat"
     camera: Annotated[tuple[Eye, Eye, Eye], AfterValidator(_off_the_pole)] | None = Field(
         None, description="In 3D, where the eye is."
@@ -223,7 +243,7 @@ class Display(Checked):
     versus: RunIndex | None = Field(None, description="The run whose basins are shown beside the selected one's.")
     sweep: tuple[ShortText, ...] = Field((), max_length=2, description="The swept hyperparameters.")
     shade: Literal["steps", "loss"] = "steps"
-    chart: Literal["loss", "both", "gap", "distance", "grad_norm", "rate", "sharpness"] = "loss"
+    chart: Literal["loss", "both", "gap", "distance", "grad_norm", "rate", "sharpness", "plane"] = "loss"
     against: Literal["steps", "evaluations"] = Field("steps", description="What runs across the chart.")
     log: bool | None = Field(None, description="The chart's scale. Without it, the values decide.")
     enlarged: bool = Field(False, description="Of the chart.")

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from saddlescope.errors import InputError, blame
+from saddlescope.formula.graph import named
 from saddlescope.formula.parser import unknown
+from saddlescope.optimize.array_interpreter import check_scales
 from saddlescope.optimize.hyperparameters import Hyperparameter, hyperparameters_of, suggested_rate
 from saddlescope.optimize.inputs import Method
 from saddlescope.optimize.optimizers import OPTIMIZERS
@@ -12,8 +14,12 @@ from saddlescope.optimize.rules import read_rule, read_schedule
 from saddlescope.optimize.slips import slip
 from saddlescope.scene.parts import Fixed, Run
 from saddlescope.scene.source import Source
+from saddlescope.surfaces.landscape import Landscape
+from saddlescope.text import Message
 
 _RULE_OPTIONS = ("params", "start", "schedule", "clip", "noise", "batch")
+_ANY_PLANE = Landscape(named("x") * named("y"), ("x", "y"))
+"""A rule's shapes fit together in many parameters if they do in two."""
 
 
 def check_value(hyperparameter: Hyperparameter, value: float) -> None:
@@ -87,6 +93,10 @@ def resolve_run(
     """The run with every parameter. `rates` gives those that suit the surface, and is called only if one is needed."""
     if [run.optimizer, run.rule, run.recorded].count(None) != 2:
         raise InputError("optimizer_or_rule")
+    if run.recorded and (source.network or source.train):
+        raise InputError("needs_two_parameters", field="recorded")
+    if run.start and source.network:
+        raise InputError("not_for_a_network", field="start", name="start")
     if run.recorded:
         _check_recorded(run, len(source.axes))
         return run.replaced(params=Fixed())
@@ -107,5 +117,11 @@ def resolve_run(
                 raise InputError("needs_lr")
     if run.rule is not None:
         with blame("rule"):  # its vectors and matrices must fit together
-            recurrence_of(source.surface.landscape, Method.of(run.rule, run.schedule, run.clip, run.noise))
+            landscape = _ANY_PLANE if source.network or source.train else source.surface.landscape
+            recurrence_of(landscape, Method.of(run.rule, run.schedule, run.clip, run.noise))
+    if source.network or source.train:
+        with blame("rule" if run.rule is not None else "optimizer"):
+            dimension = source.layout.weight_count if source.network else len(source.parameters)
+            name = Message(f"optimizer.{run.optimizer or 'rule'}.title")
+            check_scales(read_rule(run.text), dimension, run.label or name, typed=run.rule is not None)
     return run.replaced(params=params)

@@ -1,24 +1,32 @@
 """The scene: a spec in which nothing is left out."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from saddlescope import limits
 from saddlescope.errors import InputError
+from saddlescope.networks.network import network_loss
+from saddlescope.networks.plane import PlaneSurface
+from saddlescope.networks.training import ProjectedRunner, SceneRunner, Training, kept_steps
+from saddlescope.optimize.array_runner import ArrayRunner
 from saddlescope.optimize.recorded_runner import RecordedRunner
 from saddlescope.optimize.rule_runner import RuleRunner
-from saddlescope.scene.defaults import resolved_fields
+from saddlescope.scene.defaults import checked_view, resolved_fields
 from saddlescope.scene.parts import Fixed, Run
 from saddlescope.scene.source import Source
 from saddlescope.scene.spec import Spec
+from saddlescope.surfaces.formula_objective import FormulaObjective
 from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.surface import View
 
 
 class Scene(Spec):
     """Holds every value that affects a number. It is built from the fields of a spec, which it resolves."""
 
-    __slots__ = ("_runners",)  # a slot, so that copies, pickles and comparisons leave it out
+    __slots__ = ("_runners", "_training")  # slots, so that copies, pickles and comparisons leave them out
 
     steps: int = Field(0, ge=0, le=limits.STEPS)
     runs: tuple[Run, ...] = Field((), max_length=limits.RUNS)
@@ -35,13 +43,61 @@ class Scene(Spec):
 
     @property
     def source(self) -> Source:
-        return Source(
-            f=self.f, data=self.data, model=self.model, loss=self.loss, axes=self.axes, constants=self.constants
-        )
+        return Source.of(self)
+
+    @property
+    def is_sliced(self) -> bool:
+        """Whether runs move more parameters than the picture has axes."""
+        return bool(self.network or self.train)
 
     @property
     def surface(self) -> FormulaSurface:
+        """For all that would be false of a mere slice, such as its critical points and its basins."""
+        if self.is_sliced:
+            raise InputError("needs_two_parameters", field="network" if self.network else "train")
         return self.source.surface
+
+    @property
+    def drawn_surface(self) -> FormulaSurface | PlaneSurface:
+        """A network's plane, or the slice in which the runs begin."""
+        return self.training.surface if self.network else self.source.surface
+
+    @property
+    def held_out_surface(self) -> FormulaSurface | PlaneSurface | None:
+        if not self.network:
+            return self.source.held_out(self.source.surface)
+        held_out = self.training.held_out
+        return PlaneSurface(held_out, self.training.projection.plane) if held_out else None
+
+    @property
+    def framed(self) -> "Scene":
+        """With a view. A network's follows from its runs, so this trains them."""
+        return self if self.view else self.with_view(self.training.projection.view)
+
+    def with_view(self, view: View) -> "Scene":
+        """It shares a network's training, which the cache may be too small to keep."""
+        other = self.replaced(view=checked_view(view))
+        object.__setattr__(other, "_training", getattr(self, "_training", None))
+        return other
+
+    @property
+    def training(self) -> Training:
+        if not (self.network and self.plane):
+            raise InputError("needs_network", field="network")
+        if (training := getattr(self, "_training", None)) is None:
+            source = self.source
+            network, held_out = (network_loss(source.layout, rows) if rows else None for rows in source.rows)
+            assert network
+            start, most = source.layout.first_weights(self.network.seed), kept_steps(network.dimension, len(self.runs))
+            runners = tuple(
+                ArrayRunner(objective=network, held_out=held_out, start=start, most_kept=most, **self._settings(run))
+                for run in self.runs
+            )
+            training = Training(
+                network=network, held_out=held_out, start=start, runners=runners, plane_name=self.plane, seed=self.seed
+            )
+            object.__setattr__(self, "_training", training)
+        return training
 
     @property
     def last_step(self) -> int:
@@ -52,41 +108,50 @@ class Scene(Spec):
         """Learning rates that suit the surface, for gallery.RACERS."""
         return self.source.rates(self.view, self.start)
 
-    def runners(self) -> tuple[RuleRunner | RecordedRunner, ...]:
+    def runners(self) -> tuple[SceneRunner, ...]:
         """One for each run."""
         runners = getattr(self, "_runners", None)
         if runners is None:
-            surface = self.surface
-            runners = tuple(self._runner(run, surface) for run in self.runs)
+            runners = tuple(self._made_runners())
             object.__setattr__(self, "_runners", runners)
         return runners
 
-    def rule_runner(self, index: int) -> RuleRunner:
-        """For what needs a run's rule: its steps in detail, or running it again from elsewhere."""
+    def runner(self, index: int) -> SceneRunner:
         if index >= len(self.runs):
             raise InputError("no_such_run", field="runs", number=index + 1)
-        runner = self.runners()[index]
+        return self.runners()[index]
+
+    def rule_runner(self, index: int) -> RuleRunner:
+        """For what needs a run's rule: its steps in detail, or running it again from elsewhere."""
+        runner = self.runner(index)
         if not isinstance(runner, RuleRunner):
-            raise InputError("needs_rule", field=f"runs.{index}")
+            raise InputError("needs_two_parameters" if self.is_sliced else "needs_rule", field=f"runs.{index}")
         return runner
 
-    def _runner(self, run: Run, surface: FormulaSurface) -> RuleRunner | RecordedRunner:
-        if recorded := run.recorded:
-            return RecordedRunner(surface=surface, points=recorded.points, loss=recorded.losses, sha256=recorded.digest)
-        rows = len(surface.rows) if surface.rows else 0
-        return RuleRunner(
-            surface=surface,
-            rule=run.text,
-            params=run.params,
-            start=run.start or self.start,
-            steps=self.steps,
-            schedule=run.schedule,
-            clip=run.clip,
-            noise=run.noise,
-            batch=run.batch if run.batch and run.batch < rows else None,
-            shuffle=self.shuffle,
-            seed=self.seed,
-        )
+    def _made_runners(self) -> Iterator[SceneRunner]:
+        if self.network:
+            yield from (ProjectedRunner(self.training, i) for i in range(len(self.runs)))
+            return
+        surface = self.source.whole_surface
+        held_out = self.source.held_out(surface)
+        for run in self.runs:
+            if recorded := run.recorded:
+                points, loss, digest = recorded.points, recorded.losses, recorded.digest
+                yield RecordedRunner(surface=surface, held_out=held_out, points=points, loss=loss, sha256=digest)
+            elif self.train:
+                start = np.array([*(run.start or self.start), *(self.constants[name] for name in self.train)])
+                objective, others = FormulaObjective(surface), FormulaObjective(held_out) if held_out else None
+                yield ArrayRunner(objective=objective, held_out=others, start=start, **self._settings(run))
+            else:
+                yield RuleRunner(
+                    surface=surface, held_out=held_out, start=run.start or self.start, **self._settings(run)
+                )
+
+    def _settings(self, run: Run) -> dict[str, Any]:
+        """Those of `RuleSettings`."""
+        batch = run.batch if run.batch and run.batch < len(self.source.raw_rows.training) else None
+        own = {"rule": run.text, "params": run.params, "schedule": run.schedule, "clip": run.clip, "noise": run.noise}
+        return own | {"batch": batch, "steps": self.steps, "shuffle": self.shuffle, "seed": self.seed}
 
 
 def resolve(spec: Spec, *, forgiving: bool = False, suggest_rates: bool = False) -> Scene:

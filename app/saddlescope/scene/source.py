@@ -1,27 +1,23 @@
-"""Where a scene's loss comes from: a formula, or a model of data. This is the first half of resolving a spec."""
+"""Where a scene's loss comes from: a formula, or a model or network on data."""
 
-import re
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from saddlescope.errors import InputError, blame
-from saddlescope.formula.parser import unknown
-from saddlescope.formula.reader import Formula, likely_meaning, missing_value, read_formula
-from saddlescope.formula.tokens import GREEK
+from saddlescope import limits
+from saddlescope.errors import InputError
+from saddlescope.formula.reader import Formula, read_formula
+from saddlescope.networks.layout import Layout, layout_of
+from saddlescope.networks.network import network_loss
+from saddlescope.networks.rates import network_rates
 from saddlescope.scene import models
-from saddlescope.scene.axes import check_axes, default_axes
-from saddlescope.scene.parts import Data, Fixed
-from saddlescope.scene.rates import suitable_rates
+from saddlescope.scene.parts import Data, Network
+from saddlescope.scene.rates import rates_of_all, suitable_rates
 from saddlescope.scene.spec import Spec
 from saddlescope.surfaces import gallery
-from saddlescope.surfaces.datasets import DATA_SETS
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.landscape import landscape_of
-from saddlescope.surfaces.losses import INPUT_NAMES, MODELS, LossName, model_of
+from saddlescope.surfaces.losses import INPUT_NAMES, LossName, model_of
+from saddlescope.surfaces.rows import Split, split, standardized
 from saddlescope.surfaces.surface import Point, View
-
-_NEW_CONSTANT = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,9 +25,16 @@ class Source:
     f: str | None
     data: Data | None
     model: str | None
+    network: Network | None
     loss: LossName | None
+    holdout: float
     axes: tuple[str, ...]
     constants: dict[str, float]
+    train: tuple[str, ...]
+
+    @staticmethod
+    def of(spec: Spec) -> "Source":
+        return Source(**{name: getattr(spec, name) for name in Source.__annotations__})
 
     @property
     def entry(self) -> gallery.Entry | None:
@@ -56,101 +59,76 @@ class Source:
         return models.right_side(self.text, of_logits=self.loss == "cross_entropy", has_sigma=has_sigma)
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        """The names that stand for the input."""
+    def inputs(self) -> dict[str, int]:
+        """The names that stand for features, each with its feature's index."""
         if not self.data:
-            return ()
-        column = self.data.names[0] if self.data.names else None
-        own = models.own_input(self.text, column, (*self.axes, *self.constants))
-        return (*INPUT_NAMES, own) if own else INPUT_NAMES
+            return {}
+        names, taken, count = self.data.names, (*self.axes, *self.constants), len(self.data.raw.features)
+        if count > 1:
+            return models.feature_names(self.text, min(count, limits.MODEL_FEATURES), names or (), taken)
+        own = models.own_input(self.text, names[0] if names else None, taken)
+        return dict.fromkeys((*INPUT_NAMES, own) if own else INPUT_NAMES, 0)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.inputs)
 
     @property
     def formula(self) -> Formula:
         return read_formula(self.readable, self.axes + self.columns, tuple(self.constants))
 
     @property
-    def surface(self) -> FormulaSurface:
+    def parameters(self) -> tuple[str, ...]:
+        """All that runs move in a formula or a model."""
+        return self.axes + self.train
+
+    @property
+    def raw_rows(self) -> Split:
+        """Before any standardising."""
+        if not self.data:
+            raise InputError("needs_data", field="data")
+        return split(self.data.raw, self.holdout)
+
+    @property
+    def rows(self) -> Split:
+        """As the loss sees them. Those that are held out play no part in standardising."""
+        training, held_out = raw = self.raw_rows
+        if not (self.data and self.data.standardize):
+            return raw
+        return Split(standardized(training, training), held_out and standardized(held_out, training))
+
+    def _surface_over(self, axes: tuple[str, ...]) -> FormulaSurface:
         graph, constants = self.formula.graph, tuple(self.constants.items())
         if not (self.data and self.loss):
-            return FormulaSurface(landscape_of(graph, self.axes), constants)
-        model = model_of(graph, self.loss, self.axes, self.columns)
-        return FormulaSurface(landscape_of(model.total_loss, self.axes), constants, self.data.table, model)
+            return FormulaSurface(landscape_of(graph, axes), constants)
+        model = model_of(graph, self.loss, axes, tuple(self.inputs.items()))
+        return FormulaSurface(landscape_of(model.total_loss, axes), constants, self.rows.training, model)
+
+    @property
+    def surface(self) -> FormulaSurface:
+        """With constants that are trained, it is the slice in which the runs begin."""
+        return self._surface_over(self.axes)
+
+    @property
+    def whole_surface(self) -> FormulaSurface:
+        """Over all the parameters."""
+        return self._surface_over(self.parameters)
+
+    def held_out(self, surface: FormulaSurface) -> FormulaSurface | None:
+        return replace(surface, rows=self.rows.held_out) if self.holdout else None
+
+    @property
+    def layout(self) -> Layout:
+        assert self.network and self.data and self.loss
+        rows = self.data.raw
+        outputs = max(2, int(rows.y.max()) + 1) if self.loss == "cross_entropy" else 1
+        return layout_of((len(rows.features), *self.network.hidden, outputs), self.network.activation, self.loss)
 
     def rates(self, view: View, start: Point) -> tuple[float, ...]:
         """Learning rates that suit the surface, for gallery.RACERS."""
-        return entry.rates if (entry := self.entry) else suitable_rates(self.surface, view, start)
-
-
-def _with_model(source: Source, said: Data, *, stored: bool) -> Source:
-    """What is `stored` in a link or a file is never questioned."""
-    with blame("data"):
-        data = said.resolved()
-    usual = DATA_SETS.get(data.set or "")
-    loss = source.loss or (usual.loss if usual else "mse")
-    model = source.model
-    if model is None:
-        model = usual.model if usual else MODELS["line"]
-    targets = data.raw.y
-    if loss == "cross_entropy" and not 0 <= targets.min() <= targets.max() <= 1:
-        row = int(np.argmax((targets < 0) | (targets > 1)))
-        raise InputError("not_a_probability", field="loss", row=row + 1, value=float(targets[row]))
-    source = replace(source, data=data, model=models.as_it_was_read(model, loss) if stored else model, loss=loss)
-    with blame("model"):
-        models.refuse_error_term(source.readable, (*source.columns, *source.constants), source.axes)
-    return source
-
-
-def _likely_axes(source: Source, dimension: int | None, *, on_a_line: bool) -> tuple[str, ...]:
-    """A recorded run that is `on_a_line` makes a formula of x alone a curve."""
-    with blame(source.field):
-        taken = (*source.columns, *source.constants)
-        parameters = models.parameters(source.readable, taken) if source.data else []
-        draft = read_formula(source.readable, (*source.columns, *parameters), tuple(source.constants))
-        if source.data and "y" not in draft.names:
-            models.refuse_incomplete(parameters, has_input=not draft.names.keys().isdisjoint(source.columns))
-        has_a_word = any(len(name) > 3 and name not in GREEK and name.isalpha() for name in draft.names)
-        if source.f and has_a_word and re.fullmatch(r"[\w\s'-]{3,}", source.f):
-            raise unknown("unknown_surface", source.f.strip(), gallery.GALLERY, 0)
-    if on_a_line and len(draft.names.keys() - source.constants.keys()) == 1:
-        dimension = dimension or 1
-    return default_axes(draft, taken, dimension, of_data=bool(source.data))
-
-
-def _constants(source: Source, forgiving: bool) -> Fixed:
-    """A value for each name that is neither an axis nor a column, in the order of their first use."""
-    variables = source.axes + source.columns
-    with blame(source.field):
-        formula = source.formula
-        if source.data and "y" in formula.names:
-            raise InputError("model_uses_y", position=formula.names["y"])
-        names = sorted(formula.names.keys() - variables, key=formula.names.__getitem__)
-        for name in names:
-            if name not in source.constants and (not forgiving or likely_meaning(name, variables)):
-                raise missing_value(formula, name, variables)
-    for name in source.constants:
-        if name not in names and not forgiving:
-            raise InputError("unused_constant", field=f"constants.{name[:40]}", name=name[:40])
-    return Fixed({name: source.constants.get(name, _NEW_CONSTANT) for name in names})
-
-
-def resolve_source(spec: Spec, forgiving: bool) -> Source:
-    """With its model, loss, axes and constants all chosen and checked."""
-    if (spec.f is None) == (spec.data is None):
-        raise InputError("formula_or_data", field="f")
-    source = Source(
-        f=spec.f, data=spec.data, model=spec.model, loss=spec.loss, axes=spec.axes, constants=spec.constants
-    )
-    if spec.data:
-        source = _with_model(source, spec.data, stored="v" in spec.model_fields_set)
-    elif spec.model is not None or spec.loss:
-        raise InputError("needs_data", field="loss" if spec.loss else "model")
-    elif entry := source.entry:
-        source = replace(source, f=entry.name)
-    if not source.axes:
-        recorded = [len(run.recorded.start) for run in spec.runs or () if run.recorded]
-        dimension = len(spec.start) or len(spec.view) // 2 or None
-        source = replace(source, axes=_likely_axes(source, dimension, on_a_line=1 in recorded))
-    with blame(source.field):
-        taken = {*source.columns, *source.constants}
-    check_axes(source.axes, taken)
-    return replace(source, constants=_constants(source, forgiving))
+        if self.network:
+            return network_rates(network_loss(self.layout, self.rows.training), self.network.seed)
+        rates = entry.rates if (entry := self.entry) else suitable_rates(self.surface, view, start)
+        if not self.train:
+            return rates
+        return rates_of_all(self.whole_surface, (*start, *(self.constants[name] for name in self.train)), rates)

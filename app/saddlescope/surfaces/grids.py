@@ -7,8 +7,9 @@ import numpy as np
 from saddlescope import limits
 from saddlescope.arrays import FiniteFloats, FloatRows, Floats
 from saddlescope.cache import cached
+from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.levels import Levels, choose_levels
-from saddlescope.surfaces.objective import Objective
+from saddlescope.surfaces.sampler import SIDE, sampled_picture
 from saddlescope.surfaces.surface import Surface, View, lattice, sides, within
 
 MOST_SADDLES = 12
@@ -22,6 +23,8 @@ class Grid:
     y: FiniteFloats | None
     loss: FloatRows
     """loss[j][i] is at x[i], y[j]. With one parameter there is one row."""
+    test_loss: FloatRows | None = None
+    """Of the rows that are held out."""
 
 
 def loss_grid(surface: Surface, view: View, size: int) -> Grid:
@@ -31,8 +34,8 @@ def loss_grid(surface: Surface, view: View, size: int) -> Grid:
 
 
 def _saddle_losses(surface: Surface, view: View) -> Floats:
-    """A quick look that only serves the picture, which never waits for the search. It needs derivatives."""
-    if not isinstance(surface, Objective) or surface.cost > _SADDLE_COST:
+    """A quick look that only serves the picture, which never waits for the search."""
+    if not isinstance(surface, FormulaSurface) or surface.cost > _SADDLE_COST:
         return np.empty(0)
     side = float(sides(view).min())
     ends = surface.newton(lattice(view, 14)[1], steps=12, close=1e-9 * side)
@@ -50,7 +53,20 @@ def _saddle_losses(surface: Surface, view: View) -> Floats:
 def shaded_grid(surface: Surface, view: View, size: int, extent: View | None = None) -> tuple[Grid, Levels]:
     """The grid covers the `extent`, which holds the view. The levels suit the view."""
     grid = loss_grid(surface, extent or view, size)
+    return grid, _levels(surface, view, grid)
+
+
+@cached(lambda shaded: shaded[0].loss.nbytes + 20_000)
+def sampled_grid(surface: Surface, view: View, most: int, extent: View) -> tuple[Grid, Levels, bool]:
+    """Like `shaded_grid`, from at most so many losses. It also says whether more would have been no use."""
+    picture = sampled_picture(surface, extent, most)
+    x, y = lattice(extent, SIDE)[0]
+    grid = Grid(x, y, picture.loss)
+    return grid, _levels(surface, view, grid), picture.final
+
+
+def _levels(surface: Surface, view: View, grid: Grid) -> Levels:
     if grid.y is None:
-        return grid, choose_levels(np.tile(grid.loss, (2, 1)), np.empty(0))
+        return choose_levels(np.tile(grid.loss, (2, 1)), np.empty(0))
     in_view = within(view, np.stack(np.meshgrid(grid.x, grid.y), axis=-1))
-    return grid, choose_levels(grid.loss, _saddle_losses(surface, view), in_view)
+    return choose_levels(grid.loss, _saddle_losses(surface, view), in_view)

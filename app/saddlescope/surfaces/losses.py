@@ -10,7 +10,7 @@ from saddlescope.formula.derivatives import differentiate
 from saddlescope.formula.domain import outside
 from saddlescope.formula.graph import NODE_BYTES, Node, apply, named, names_in, substitute, walk, where
 from saddlescope.formula.reader import Formula, read_formula
-from saddlescope.formula.rows import INPUT, ROW_COUNT, TARGET
+from saddlescope.formula.rows import INPUT, INPUTS, ROW_COUNT, TARGET
 from saddlescope.surfaces.landscape import JUMPING
 from saddlescope.surfaces.logits import logit_of
 
@@ -86,9 +86,9 @@ class Model:
 
 
 @cached(lambda model: 3 * NODE_BYTES * len(walk([model.total_loss])))
-def model_of(typed: Node, loss: LossName, axes: tuple[str, ...], inputs: tuple[str, ...]) -> Model:
-    """`inputs` are the names that stand for x."""
-    output = substitute([typed], {named(name): INPUT for name in inputs})[0]
+def model_of(typed: Node, loss: LossName, axes: tuple[str, ...], inputs: tuple[tuple[str, int], ...]) -> Model:
+    """`inputs` are the names that stand for features, each with its feature's index."""
+    output = substitute([typed], {named(name): INPUTS[index] for name, index in inputs})[0]
     logit = logit_of(output) if loss == "cross_entropy" else None
     output = logit or output
     slopes = [differentiate([output], named(axis))[0] for axis in axes]

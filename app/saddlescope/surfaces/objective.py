@@ -1,12 +1,12 @@
 """What runs minimise and verdicts examine: a loss and its derivatives, in any number of parameters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from saddlescope.arrays import Floats
+from saddlescope.arrays import Floats, Integers
 from saddlescope.surfaces.surface import Point
 from saddlescope.work import checkpoint
 
@@ -49,6 +49,12 @@ class Objective(ABC):
     @abstractmethod
     def hessian_times(self, point: Floats, vector: Floats) -> Floats: ...
 
+    def loss_and_gradient(self, point: Floats) -> tuple[float, Floats]:
+        return self.loss(point), self.gradient(point)
+
+    def hessian(self, point: Floats) -> Floats:
+        return np.array([self.hessian_times(point, unit) for unit in np.eye(self.dimension)])
+
     @property
     def cost(self) -> int:
         """The operations that the loss and its gradient take at one point. Costly objectives are examined less."""
@@ -73,8 +79,7 @@ class Objective(ABC):
         """The jet at one point, and the move that Newton's method subtracts from it."""
         checkpoint()
         with np.errstate(all="ignore"):
-            loss, gradient = self.loss(point), self.gradient(point)
-            hessian = np.array([self.hessian_times(point, unit) for unit in np.eye(self.dimension)])
+            (loss, gradient), hessian = self.loss_and_gradient(point), self.hessian(point)
             if np.isfinite(loss) and np.isfinite(hessian).all():
                 values, columns = np.linalg.eigh(hessian)
             else:
@@ -84,3 +89,27 @@ class Objective(ABC):
             move = columns @ np.where(idle, 0.0, slopes / values)
             parts = point, loss, gradient, hessian, values, columns.T, np.linalg.norm(move)
         return Jet(*(np.array([part], float) for part in parts)), move
+
+
+class Trainable(Objective):
+    """What a run on arrays needs of an objective besides."""
+
+    @property
+    @abstractmethod
+    def cache_key(self) -> Hashable: ...
+
+    @property
+    @abstractmethod
+    def row_count(self) -> int:
+        """Of the data, or else 1."""
+
+    @abstractmethod
+    def cost_of(self, rows: int) -> int:
+        """Of one call for the loss and its gradient on so many rows."""
+
+    @abstractmethod
+    def on_rows(self, chosen: Integers) -> "Trainable": ...
+
+    def is_outside(self, point: Floats) -> bool:
+        """Of the domain."""
+        return False

@@ -1,4 +1,4 @@
-"""A column of two words, as 0 and 1."""
+"""A column of a few words, as the numbers of classes."""
 
 import re
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from saddlescope import limits
 from saddlescope.arrays import Floats
 from saddlescope.tables.cells import MISSING, SAMPLE
 
@@ -33,3 +34,15 @@ def as_classes(cells: pl.Series) -> Classes | None:
     zero, one = sorted(pair, key=lambda word: (bool(_YES.fullmatch(word)), not _NO.fullmatch(word), word))
     spellings = [cells.filter(words == word)[0] for word in (zero, one)]
     return Classes(spellings[0], spellings[1], np.asarray((words == one).cast(pl.Float64).to_numpy()))
+
+
+def as_many_classes(cells: pl.Series) -> tuple[list[str], Floats] | None:
+    """Three or more words that each come again and again, numbered from 0 in the order of the alphabet."""
+    if cells.head(SAMPLE).str.to_lowercase().n_unique() > limits.CLASSES:
+        return None
+    words = cells.str.to_lowercase()
+    words = words.set(words.is_in(MISSING).fill_null(False), None)
+    names = sorted(words.drop_nulls().unique().to_list())
+    if not 3 <= len(names) <= min(limits.CLASSES, words.count() / 2):
+        return None
+    return names, np.asarray((words.rank("dense") - 1).cast(pl.Float64).to_numpy())

@@ -12,7 +12,7 @@ from saddlescope import limits
 from saddlescope.arrays import Floats, Integers
 from saddlescope.errors import InputError
 from saddlescope.tables.cells import MISSING, SAMPLE, are_missing, are_numbers, as_cells, as_numbers, marks_shown, shown
-from saddlescope.tables.classes import as_classes
+from saddlescope.tables.classes import as_classes, as_many_classes
 from saddlescope.tables.dates import are_dates, as_days
 from saddlescope.tables.files import read_sheet
 from saddlescope.tables.headings import are_of_steps, counts_rows, likeliest_pair
@@ -162,9 +162,15 @@ class _Reader:
                 days.values,
                 Message("table.days", name=name, since=days.since),
             )
-        has_values = bool(classes or dated or are_numbers(words.drop_nulls().head(SAMPLE)).any())
+        has_numbers = bool(are_numbers(words.drop_nulls().head(SAMPLE)).any())
+        many = None if dated or has_numbers else as_many_classes(words)
+        if many and column + 1 in self._choices.numbers:
+            listed = ", ".join(f"{i} = {shown(word)}" for i, word in enumerate(many[0]))
+            note = Message("table.many_classes", name=name, classes=listed)
+            return Heading(column + 1, name, "classes", True, classes=len(many[0])), many[1], note
+        has_values = bool(classes or dated or has_numbers or many)
         note = Message("table.not_numeric" if words.count() else "table.empty_column", name=name)
-        return Heading(column + 1, name, "labels", has_values), None, note
+        return Heading(column + 1, name, "labels", has_values, classes=len(many[0]) if many else None), None, note
 
     def _listed_rows(self, most: int) -> Integers:
         rows = np.flatnonzero(self._roles != _BLANK)

@@ -38,9 +38,11 @@ class Heading:
     name: str
     role: ColumnRole
     has_values: bool
-    """Whether it can be read as numbers, as two classes or as days."""
+    """Whether it can be read as numbers, as classes or as days."""
     one: str | None = None
     """Of two classes, the word that is 1."""
+    classes: int | None = None
+    """How many it has, if more than two. They are read only on request."""
 
 
 @dataclass(frozen=True)

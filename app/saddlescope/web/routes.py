@@ -19,7 +19,7 @@ from saddlescope.web.settings import BODY_MB, DATA_BODY_MB, Settings
 
 UPLOADS: dict[str, Callable[..., object]] = {"table": read_table, "recorded": recorded_runs}
 """Routes whose body is a file, the function's `content`. Its other options are in the query."""
-_MOST_NUMBERS = 2 * limits.ROWS + 3 * limits.RECORDED_STEPS + 10_000
+_MOST_NUMBERS = 5 * limits.ROWS + 10_000
 
 
 def _too_large() -> InputError:
@@ -36,7 +36,7 @@ def _json(body: bytes) -> dict[str, Any]:
     # Parsed, a body can take thirty times its size, so count its values first.
     if len(body) > BODY_MB << 20:
         if body.count(b",") > _MOST_NUMBERS:
-            raise InputError("too_many_numbers", rows=limits.ROWS, steps=limits.RECORDED_STEPS)
+            raise InputError("too_many_numbers", limit=5 * limits.ROWS)
         if sum(map(body.count, (b"{", b"[", b'"'))) > 100_000:
             raise _too_large()
     values = parse_json(body)

@@ -2,6 +2,8 @@
 
 import { sideOf } from "./view.js";
 
+const NO_SOURCE = { f: null, data: null, model: null, network: null, loss: null, holdout: null, steps: null };
+
 /** @param {Scene} scene @param {number} id @param {(run: Run) => Partial<Run>} change */
 export const withRun = (scene, id, change) => ({
   runs: scene.runs.map((run) => (run.$id === id ? { ...run, ...change(run) } : run)),
@@ -56,11 +58,17 @@ export const unrated = (version) => runsWithout(version, ({ role }) => role === 
 export function reframed(version, change) {
   const { data } = { ...version.scene, ...change };
   const runs = unrated(version).map((run) => ({ ...run, start: null, batch: data ? run.batch : null }));
-  return { axes: null, constants: null, view: null, start: null, runs, ...change };
+  return { axes: null, constants: null, train: null, view: null, start: null, runs, ...change };
 }
 
-/** For a change after which the formula's names mean what they did. @param {Scene} scene */
-export const keptNames = ({ axes, constants }) => ({ axes, constants });
+/** For a change after which the formula's names mean what they did. Trained ones get new first values. @param {Scene} scene */
+export function keptNames({ axes, constants, train }) {
+  return {
+    axes,
+    train,
+    constants: Object.fromEntries(Object.entries(constants).filter(([name]) => !train.includes(name))),
+  };
+}
 
 /** @param {Version} version @param {boolean} standardize */
 export function standardized(version, standardize) {
@@ -68,10 +76,10 @@ export function standardized(version, standardize) {
   return reframed(version, { ...keptNames(version.scene), data: data && { ...data, standardize } });
 }
 
-/** Another surface of two parameters, for the same runs. @param {Version} version @param {Spec} source @returns {Spec} */
+/** Another surface, for the same runs. @param {Version} version @param {Spec} source @returns {Spec} */
 export function onSurface(version, source) {
-  const spec = reframed(version, { f: null, data: null, model: null, loss: null, steps: null, ...source });
-  const planar = spec.runs?.filter(({ recorded }) => !recorded || recorded.y);
+  const spec = reframed(version, { ...NO_SOURCE, ...source });
+  const planar = spec.runs?.filter(({ recorded }) => !recorded || (recorded.y && !source.network));
   // A recorded run's own losses were those of the old surface. Its digest is kept by its x, so that is copied.
   return {
     ...spec,

@@ -27,7 +27,7 @@ function gestureFor(name) {
 }
 
 /** @param {Scene} scene */
-const shapeOf = ({ axes, data }) => `${currentVisit()} ${axes.length} ${Boolean(data)}`;
+const shapeOf = ({ axes, data, network }) => `${currentVisit()} ${axes.length} ${Boolean(data)} ${Boolean(network)}`;
 
 /**
  * For a change that can't be wrong, such as a drag's. It is shown at once, even while earlier ones wait for the server.

@@ -2,6 +2,7 @@
 
 import { retyped, revalued, withEdge, withParams, withRun } from "./changes.js";
 import { Refusal } from "./server.js";
+import { sceneView } from "./slices.js";
 import { parseNumber, t } from "./text.js";
 
 /** A half-typed number is mostly a valid one, and a wrong one, so it waits longer than a formula does. */
@@ -34,7 +35,12 @@ const numberField = (key, value, change, emptied) => ({
 });
 
 /** @type {Field} */
-export const formulaField = { key: "formula", pause: 0, read: ({ info }) => info.text, change: retyped };
+export const formulaField = {
+  key: "formula",
+  pause: 0,
+  read: ({ scene, info }) => (scene.network ? null : info.text),
+  change: retyped,
+};
 
 /** @param {"steps" | "seed"} name */
 export const sceneField = (name) =>
@@ -56,8 +62,8 @@ export const startField = (axis) =>
 export const edgeField = (index) =>
   numberField(
     `edge ${index}`,
-    ({ view }) => view[index],
-    ({ view }, value) => ({ view: withEdge(view, index, value) }),
+    ({ view, network }) => (network && !view.length ? sceneView() : view)[index],
+    ({ view }, value) => ({ view: withEdge(view.length ? view : sceneView(), index, value) }),
   );
 
 /** @param {string} name */
@@ -67,6 +73,31 @@ export const constantField = (name) =>
     ({ constants }) => constants[name],
     ({ constants }, value) => ({ constants: revalued(constants, { [name]: value }) }),
   );
+
+/** Another network has another plane, which the old view need not suit. @param {Scene} scene @param {Partial<Api.Network>} change */
+const withNetwork = ({ network }, change) => ({ network: { ...network, ...change }, view: null });
+
+/** The units of each hidden layer, between any separators. @type {Field} */
+export const layersField = {
+  key: "layers",
+  pause: NUMBER_PAUSE,
+  read: ({ scene }) => scene.network?.hidden.join(", ") ?? null,
+  change({ scene }, text) {
+    const parts = text
+      .normalize("NFKC")
+      .split(/[-\s,;、→()[\]]+/)
+      .filter(Boolean);
+    const hidden = parts.map((part) => (/^\d+$/.test(part) ? Number(part) : NaN));
+    if (hidden.includes(NaN)) throw new Refusal({ code: "not_layers", message: t("not_layers") });
+    return withNetwork(scene, { hidden });
+  },
+};
+
+export const networkSeedField = numberField(
+  "network seed",
+  ({ network }) => network?.seed,
+  (scene, seed) => withNetwork(scene, { seed }),
+);
 
 /** @param {"rows" | "noise"} name */
 export const dataField = (name) =>

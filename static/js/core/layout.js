@@ -1,6 +1,7 @@
 // Which panels are open, and how much ground the room that they leave can show.
 
 import { isSolid, mappedRuns } from "./picture.js";
+import { isSliced, sceneView } from "./slices.js";
 import { setup, show, state } from "./store.js";
 import { aspectOf, widenedTo } from "./view.js";
 
@@ -15,6 +16,18 @@ export function isInspectorOpen() {
   return isStacked() || inspector || tab !== "points" || at !== null;
 }
 
+/** What holds only for two parameters has no tab in a slice. @param {Scene} scene @returns {Show["tab"][]} */
+export function tabsOf(scene) {
+  if (scene.network) return ["fit"];
+  const fit = /** @type {Show["tab"][]} */ (scene.data ? ["fit"] : []);
+  return isSliced(scene) ? [...fit, "inspect"] : [...fit, "points", "inspect", "step", "maps"];
+}
+
+export const shownTab = () => (tabsOf(state.scene).includes(state.show.tab) ? state.show.tab : tabsOf(state.scene)[0]);
+
+/** Whether the Fit tab has a curve of one feature and two parameters, whose rows can be edited. */
+export const hasPlainFit = () => !isSliced(state.scene) && state.info.features === 1;
+
 /** What the inspector drew on the plot goes with it, but a map stays. */
 export const foldInspector = () => show({ inspector: false, tab: "points", at: null, follow: false });
 
@@ -28,21 +41,21 @@ export function hasEqualScales() {
   const { scene, show: shown } = state;
   if (scene.axes.length < 2) return false;
   const [least, most] = setup.equalAspects;
-  return shown.scales ? shown.scales === "equal" : least < aspectOf(scene.view) && aspectOf(scene.view) < most;
+  return shown.scales ? shown.scales === "equal" : least < aspectOf(sceneView()) && aspectOf(sceneView()) < most;
 }
 
 /** The scene's view, and as much more ground as fills the plot at one scale. A map has none for that ground. */
 export function shownView() {
-  const { room, scene } = state;
-  if (!room || isSolid() || !hasEqualScales() || mappedRuns().length) return scene.view;
-  if (state.words.catalog.surfaces.some(({ name, boxed }) => boxed && name === scene.f)) return scene.view;
+  const [{ room, scene }, view] = [state, sceneView()];
+  if (!room || isSolid() || !hasEqualScales() || mappedRuns().length) return view;
+  if (state.words.catalog.surfaces.some(({ name, boxed }) => boxed && name === scene.f)) return view;
   const steps = Math.round(ASPECTS_AN_OCTAVE * Math.log2(room.width / room.height));
-  const fits = Math.round(ASPECTS_AN_OCTAVE * Math.log2(aspectOf(scene.view))) === steps;
-  return fits ? scene.view : widenedTo(scene.view, 2 ** (steps / ASPECTS_AN_OCTAVE));
+  const fits = Math.round(ASPECTS_AN_OCTAVE * Math.log2(aspectOf(view))) === steps;
+  return fits ? view : widenedTo(view, 2 ** (steps / ASPECTS_AN_OCTAVE));
 }
 
 /** The server's option for the extra ground, which changes no number. */
-export const shownExtent = () => (shownView() === state.scene.view ? null : shownView());
+export const shownExtent = () => (shownView().join() === sceneView().join() ? null : shownView());
 
 /** @returns {Show["scales"]} */
 export const shownScales = () => (hasEqualScales() ? "equal" : "free");

@@ -2,6 +2,7 @@
 
 import { currentStep, inExercise, playhead } from "./playback.js";
 import { hasRule, placeOf, positionAt, trailOf, trails } from "./runs.js";
+import { isSliced } from "./slices.js";
 import { state } from "./store.js";
 import { sideOf } from "./view.js";
 
@@ -22,7 +23,7 @@ export const isCharted = () => Boolean(currentLesson()?.chart) && hasRule(state.
 /** The run whose basins each pane shows. Empty if there is no map. */
 export function mappedRuns() {
   const { map, focus, versus } = state.show;
-  if (map !== "basins" || inExercise() || !hasRule(focus)) return [];
+  if (map !== "basins" || isSliced(state.scene) || inExercise() || !hasRule(focus)) return [];
   return versus !== null && hasRule(versus) && !isSolid() ? [focus, versus] : [focus];
 }
 

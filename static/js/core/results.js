@@ -1,11 +1,12 @@
 // What the page asks the server for, given what it shows. A body holds only what its reply depends on.
 
 import { runsWithout } from "./changes.js";
-import { shownExtent, shownScales, shownView } from "./layout.js";
+import { hasPlainFit, isInspectorOpen, shownExtent, shownScales, shownTab, shownView } from "./layout.js";
 import { focusedStep, inspectedPoint, isCharted, isSolid, mappedRuns } from "./picture.js";
 import { currentStep, inExercise, playhead } from "./playback.js";
 import { query } from "./query.js";
-import { duration, hasRule, positionAt, unhiddenTrails } from "./runs.js";
+import { duration, hasRule, indexOf, positionAt, unhiddenTrails } from "./runs.js";
+import { isHalted, isSliced, sceneView, shownConstants, trainingOf } from "./slices.js";
 import { effect, state } from "./store.js";
 import { redescribe } from "./versions.js";
 
@@ -19,10 +20,20 @@ const SWEEP_STAGES = [
 ];
 
 /** The scene without what can't change the surface, so that a drag asks for nothing again. */
-function surfaceOnly() {
-  const { f, axes, constants, view, data, model, loss } = state.scene;
-  return { f, axes, constants, view, data, model, loss, start: axes.map((_, i) => view[2 * i]), runs: [] };
+function sourceOnly() {
+  const { f, axes, constants, train, view, data, model, loss, holdout } = state.scene;
+  const start = axes.map((_, i) => view[2 * i]);
+  return { f, axes, constants, train, view, data, model, loss, holdout, start, runs: /** @type {Run[]} */ ([]) };
 }
+
+/** That of the picture. A network's plane is known only once its runs have arrived: see `hasSurface`. */
+function surfaceOnly() {
+  if (state.scene.network && state.paths) return { ...trainingOf(state.paths.asked), view: sceneView() };
+  return { ...sourceOnly(), constants: shownConstants() };
+}
+
+/** Asking for a plane before that would train the runs a second time. */
+const hasSurface = () => !state.scene.network || state.paths !== null;
 
 /** For a part whose numbers are of the scene's view, and which also draws on the extra ground. */
 const withExtent = () => ({ ...surfaceOnly(), extent: shownExtent() });
@@ -54,30 +65,34 @@ function fitInputs(xs) {
 }
 
 function surfaceQueries() {
-  const ground = () => ({
-    ...withExtent(),
-    theme: state.theme,
-    rough: Boolean(state.reshaping),
-    show: { plot: isSolid() ? state.show.plot : "flat" },
-  });
+  const ground = () =>
+    hasSurface() && {
+      ...withExtent(),
+      theme: state.theme,
+      rough: Boolean(state.reshaping) || (state.scene.train.length > 0 && state.playing),
+      show: { plot: isSolid() ? state.show.plot : "flat" },
+    };
   query("ground", "shown/ground", ground, { stages: DETAILS, lingers: true });
 
   const layers = (/** @type {boolean} */ undecided) =>
     state.show.layers.filter((name) => (name === "undecided") === undecided);
   const listed = () => state.show.tab === "points" && (state.show.inspector || state.show.at !== null);
   const points = () => drawn({ layers: layers(true), inspector: shownExtent() !== null && listed() });
-  query("points", "shown/points", () => ({ ...withExtent(), ...points() }));
+  query("points", "shown/points", () => !isSliced(state.scene) && { ...withExtent(), ...points() });
   query(
     "fields",
     "shown/fields",
-    () => layers(false).length > 0 && { ...surfaceOnly(), view: shownView(), ...drawn({ layers: layers(false) }) },
+    () =>
+      layers(false).length > 0 &&
+      hasSurface() && { ...surfaceOnly(), view: shownView(), ...drawn({ layers: layers(false) }) },
   );
 
-  const hovered = () => state.pointer && !state.dragging && { ...surfaceOnly(), at: state.pointer };
+  const hovered = () => state.pointer && !state.dragging && hasSurface() && { ...surfaceOnly(), at: state.pointer };
   query("hovered", "probe", hovered, { delay: 16 });
 
   function probe() {
     const { tab, at, follow, direction } = state.show;
+    if (state.scene.network) return null;
     if (tab !== "inspect" && (!at || follow)) return null;
     const detail = state.ground?.asked.detail ?? 0;
     return { ...withExtent(), ...drawn({ tab, at, follow, direction }), at: inspectedPoint(), detail };
@@ -87,6 +102,7 @@ function surfaceQueries() {
 
 function runQueries() {
   function paths() {
+    if (isHalted()) return null;
     const { tab, focus, follow, map, versus, chart, against, log, epochs } = state.show;
     const thinned = duration(state.scene) >= THIN && !state.playing;
     const around = thinned ? Math.round(currentStep() / 200) * 200 : null;
@@ -111,7 +127,7 @@ function runQueries() {
 
   function series() {
     const { tab, focus, lesson, page } = state.show;
-    if (!hasRule(focus) || (tab !== "step" && !isCharted())) return null;
+    if (!hasRule(focus) || isSliced(state.scene) || (tab !== "step" && !isCharted())) return null;
     return { ...focusOnly(), show: drawn({ lesson, page }).show, names: state.plotted, axis: state.axis };
   }
   query("series", "shown/series", series, { subject: ofFocus });
@@ -171,16 +187,17 @@ function mapQueries() {
 }
 
 function dataQueries() {
-  query("best", "shown/fit", () => state.scene.data && surfaceOnly());
-  query("summary", "data", () => state.scene.data && { ...surfaceOnly(), conditions: false });
-  query("conditions", "data", () => state.scene.data && surfaceOnly(), { delay: 100 });
+  const modelled = () => state.scene.data && !state.scene.network;
+  query("best", "shown/fit", () => modelled() && sourceOnly());
+  query("summary", "data", () => modelled() && { ...sourceOnly(), conditions: false });
+  query("conditions", "data", () => modelled() && sourceOnly(), { delay: 100 });
 
-  const advisable = () => state.scene.data && state.show.tab === "fit" && !inExercise();
+  const advisable = () => modelled() && state.show.tab === "fit" && !inExercise();
   query("advice", "shown/advice", () => advisable() && state.scene, { delay: 100 });
 
   function fit() {
     const { summary, scene, pointer } = state;
-    if (!summary || !scene.data || state.show.tab !== "fit") return null;
+    if (!summary || !scene.data || state.show.tab !== "fit" || !hasPlainFit()) return null;
     const { standardize } = scene.data;
     const shown = unhiddenTrails();
     return {
@@ -194,6 +211,28 @@ function dataQueries() {
 
   const sizes = () => state.dialog === "sizes" && hasRule(state.show.focus) && focusOnly();
   query("comparison", "batch-sizes", sizes, { subject: ofFocus });
+}
+
+function learningQueries() {
+  /** The runs that have arrived, at the playhead. */
+  function atPlayhead() {
+    const { scene, paths } = state;
+    if (!paths || !scene.data || hasPlainFit() || !isInspectorOpen() || shownTab() !== "fit") return null;
+    const { runs, view } = paths.asked;
+    const focus = Math.max(
+      0,
+      runs.findIndex((run) => indexOf(run) === state.show.focus),
+    );
+    return { ...trainingOf(paths.asked), runs, view, show: { ...drawn().show, focus }, step: currentStep() };
+  }
+  query("learning", "shown/learning", () => atPlayhead() && { ...atPlayhead(), pointer: state.pointer }, { delay: 16 });
+  const curved = () => isSliced(state.scene) && state.scene.runs.length > 0 && atPlayhead();
+  query("spectrum", "shown/spectrum", curved, { delay: 150, patience: 2000 });
+
+  // Each answer changes the body, so it is asked again for as long as the runs take.
+  const awaited = () => state.scene.network && Boolean(state.progress.paths);
+  const progress = () => awaited() && { ...trainingOf(state.scene), $asked: (state.training?.asked.$asked ?? 0) + 1 };
+  query("training", "shown/progress", progress, { delay: 500, patience: 2000 });
 }
 
 function wordQueries() {
@@ -214,5 +253,6 @@ export function startQueries() {
   runQueries();
   mapQueries();
   dataQueries();
+  learningQueries();
   wordQueries();
 }

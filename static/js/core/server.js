@@ -3,7 +3,7 @@
 import { set, state } from "./store.js";
 
 const SENT_WHOLE = 400;
-/** The digests of tables and recorded runs that the server has seen, by their x. @type {WeakMap<number[], string>} */
+/** The digests of tables and recorded runs that the server has seen, by their x. @type {WeakMap<object, string>} */
 export const digests = new WeakMap();
 
 export class Refusal extends Error {
@@ -19,7 +19,7 @@ export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resol
 
 /** Long columns give way to their digest, so that a drag doesn't send them again. @param {string} key @param {any} value */
 function briefly(key, value) {
-  const sha256 = value?.x?.length > SENT_WHOLE && digests.get(value.x);
+  const sha256 = value?.x?.length * (value?.x?.[0]?.length ?? 1) > SENT_WHOLE && digests.get(value.x);
   if (!sha256) return value;
   return key === "recorded" ? { sha256 } : { ...value, x: null, y: null, sha256 };
 }

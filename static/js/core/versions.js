@@ -1,7 +1,9 @@
 // The scene that the server last accepted, the ones before and after it, and keeping what is shown true to it.
 
+import { tabsOf } from "./layout.js";
 import { duration } from "./runs.js";
 import { ask, digests, keyOf } from "./server.js";
+import { isSliced } from "./slices.js";
 import { set, show, state } from "./store.js";
 import { previewed } from "./turns.js";
 
@@ -45,7 +47,8 @@ export async function resolved(spec) {
 }
 
 /** Results for a scene in which this differs would be wrong, and not only late. @param {Scene} scene */
-const surfaceOf = ({ f, axes, model, loss, data }) => keyOf([f, axes, model, loss, data?.standardize]);
+const surfaceOf = ({ f, axes, train, model, network, plane, loss, holdout, data }) =>
+  keyOf([f, axes, train, model, network, plane, loss, holdout, data?.standardize]);
 
 /** The runs that were selected in one scene, in the next. @param {Scene} old @param {Scene} scene */
 function carriedRuns(old, scene) {
@@ -66,14 +69,22 @@ export function carriedPlaces(old, { step, at, exercise }, scene) {
   };
 }
 
-/** Without what the scene doesn't have. @param {Show} shown @param {Scene} scene @returns {Show} */
-const fittedShow = (shown, scene) => ({
+/** A slice opens with its inspector, which says what the picture leaves out. @param {Show} shown @param {Scene} scene @param {boolean} opening */
+function fittedTab({ tab }, scene, opening) {
+  if (tabsOf(scene).includes(tab)) return tab;
+  return isSliced(scene) && (opening || tab !== "points") ? tabsOf(scene)[0] : "points";
+}
+
+/** Without what the scene doesn't have. @param {Show} shown @param {Scene} scene @param {boolean} opening @returns {Show} */
+const fittedShow = (shown, scene, opening) => ({
   ...shown,
   focus: shown.focus < scene.runs.length ? shown.focus : 0,
   versus: shown.versus !== null && shown.versus < scene.runs.length ? shown.versus : null,
   step: shown.step && Math.min(shown.step, duration(scene)),
-  at: shown.at?.length === scene.axes.length ? shown.at : null,
-  tab: shown.tab === "fit" && !scene.data ? "points" : shown.tab,
+  at: shown.at?.length === scene.axes.length && !scene.network ? shown.at : null,
+  tab: fittedTab(shown, scene, opening),
+  map: isSliced(scene) ? null : shown.map,
+  chart: shown.chart === "plane" && !scene.network ? "loss" : shown.chart,
 });
 
 /** A refused text belongs to the visit that is over. Any other was typed since, and has its turn to come. */
@@ -90,6 +101,7 @@ function enter({ scene, info }, shown) {
   const fitted = fittedShow(
     shown ?? { ...state.show, ...carriedRuns(old, scene), ...carriedPlaces(old, state.show, scene) },
     scene,
+    Boolean(shown) || !isSliced(old),
   );
   if (keyOf(fitted) !== keyOf(state.show)) show(fitted);
 }

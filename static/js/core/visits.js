@@ -121,10 +121,11 @@ export const openLesson = (lesson, page) => attemptVisit(() => enterLesson(lesso
 export const openSceneFile = (file) =>
   attemptVisit(async () => open(await ask("complete", new Blob([await file.text()])), {}, true));
 
-/** Another surface, for the same runs. @param {Spec} source */
-export const choose = (source) =>
+/** Another surface, for the same runs. @param {Spec} source @param {(run: Partial<Run>) => Partial<Run>} [adapt] */
+export const choose = (source, adapt = (run) => run) =>
   attemptVisit(async () => {
-    const version = await resolved({ ...current().scene, ...onSurface(current(), source) });
+    const spec = onSurface(current(), source);
+    const version = await resolved({ ...current().scene, ...spec, runs: spec.runs?.map(adapt) });
     const { step, at, lesson, page, exercise, revealed, scales } = setup.show;
     const tab = source.data && !state.show.map ? "fit" : state.show.tab;
     visit(version, { ...state.show, step, at, lesson, page, exercise, revealed, scales, tab }, true);

@@ -3,6 +3,7 @@
 import { edit } from "../core/editing.js";
 import { hasEqualScales, shownView } from "../core/layout.js";
 import { isSolid, mappedRuns } from "../core/picture.js";
+import { sceneView } from "../core/slices.js";
 import { effect, set, setup, state } from "../core/store.js";
 import { aspectOf, carried, sideOf, tidyView } from "../core/view.js";
 import { byId } from "../views/dom.js";
@@ -93,7 +94,7 @@ export function setView(view) {
 }
 
 /** After a gesture. The extra ground stays out of the scene, or each one would add more. @param {number[]} shown */
-export const moveShownView = (shown) => setView(carried(state.scene.view, shownView(), shown));
+export const moveShownView = (shown) => setView(carried(sceneView(), shownView(), shown));
 
 /** @param {PlotElement} element */
 function listenToPans(element) {

@@ -1,5 +1,6 @@
 // The first trace of the server's figure, on a canvas. Plotly would take a tenth of a second for each change of it.
 
+import { isOldPlane } from "../core/slices.js";
 import { ink, setup, state, theme } from "../core/store.js";
 import { blend, boldness, polyline, rgb, stroke } from "./canvas.js";
 import { unpacked } from "./plotly.js";
@@ -80,7 +81,9 @@ export function drawGround({ c, X, Y, box }, filled) {
   if (trace?.type === "contour") {
     const [x0, x1, y0, y1] = state.ground?.asked.extent ?? state.ground?.asked.view ?? [];
     c.imageSmoothingEnabled = true;
+    c.globalAlpha = isOldPlane() ? 0.3 : 1;
     c.drawImage(contourImage(trace, box, filled), X(x0), Y(y1), X(x1) - X(x0), Y(y0) - Y(y1));
+    c.globalAlpha = 1;
   } else if (trace?.type === "scatter") {
     const [x, y] = [trace.x, trace.y].map(unpacked);
     polyline(

@@ -69,7 +69,7 @@ export function startPanes() {
     });
     canvas("marks", 9, (pen) => {
       drawLayers(pen, markLayers(pane));
-      if (pane > 0) drawLayers(pen, startLayers()); // in the first pane, the handle stands for it
+      if (pane > 0 || state.scene.network) drawLayers(pen, startLayers()); // else the handle stands for it
     });
     canvas("labels", 2, (pen) => {
       const { trails, step } = shownTrails(pane);

@@ -5,6 +5,7 @@ import { hasEqualScales, isInspectorOpen } from "../core/layout.js";
 import { startLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { lossAt, placeOf, positionAt, unhiddenTrails } from "../core/runs.js";
+import { isSliced } from "../core/slices.js";
 import { set, show, state } from "../core/store.js";
 import { num, place, t } from "../core/text.js";
 import { aspectOf, sideOf, tidy } from "../core/view.js";
@@ -75,7 +76,9 @@ function click(event, pane) {
   // Elsewhere a click beside a curve still moves the start: curves can fill the picture.
   const onCurve = inspecting || state.show.tab === "points" ? nearestOn(curves, gap) : null;
   const at = hit ? placeOf(hit) : onCurve;
-  if (at) select(at, state.show.tab === "points" ? "points" : "inspect");
+  if (run && isSliced(state.scene) && !inspecting) show({ focus: run.index });
+  else if (state.scene.network) return;
+  else if (at) select(at, state.show.tab === "points" ? "points" : "inspect");
   else if (run && inspecting) show({ focus: run.index, follow: true, tab: "inspect" });
   else if (inspecting) select(under.point, "inspect");
   else moveStart(snapped(under.point));
@@ -157,8 +160,8 @@ function readout(box) {
       ? [t("undefined_here")]
       : [
           `${t("loss")} ${num(hovered.loss, 6)}`,
-          `${t("gradient")} (${hovered.gradient.map((part) => num(part, 3)).join(", ")})`,
-        ];
+          !state.scene.network && `${t("gradient")} (${hovered.gradient.map((part) => num(part, 3)).join(", ")})`,
+        ].filter(Boolean);
   const top = Math.max(box.top, Math.min(y + 14, box.top + box.height - 60));
   return h(
     "div.readout",
@@ -186,7 +189,7 @@ export function startPointer() {
     () =>
       state.geometry && [
         colorBar(state.geometry),
-        startHandle(state.geometry),
+        !state.scene.network && startHandle(state.geometry),
         scalesSwitch(state.geometry),
         readout(state.geometry),
       ],

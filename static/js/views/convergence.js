@@ -14,10 +14,12 @@ import { stepChart } from "./timeline.js";
 
 /** @type {Show["chart"][]} */
 const MEASURES = ["loss", "gap", "distance", "grad_norm", "both", "rate", "sharpness"];
+/** @type {Show["chart"][]} */
+const OF_NETWORKS = ["loss", "plane", "grad_norm", "both", "rate", "sharpness"];
 const MOST_DOTS = 60;
 
 /** @param {Api.Chart} shown */
-function figure({ title, x, y, lines, missing }) {
+function figure({ title, x, y, lines, missing, dotted: dots }) {
   // Runs differ in what a step costs, so against evaluations each has its own mark of the playhead.
   const byEvaluations = state.paths?.asked.show.against === "evaluations";
   const paint = (/** @type {HTMLCanvasElement} */ element) => {
@@ -37,7 +39,7 @@ function figure({ title, x, y, lines, missing }) {
     : stepChart(title, paint, places.length ? steps.at(-1) : x.high);
   return h(
     "figure",
-    null,
+    { title: dots },
     h("figcaption", null, (state.show.chart === "both" || state.show.enlarged) && title),
     drawn,
     !lines.length && h("p.note", null, missing),
@@ -66,7 +68,7 @@ function key(shown) {
     "ul.key",
     { tabindex: 0 },
     lines.filter(({ guide }) => !guide).map(entry),
-    lines.some(({ guide }) => guide) && h("li.note", null, t("dotted_is_limit")),
+    shown.map(({ dotted }) => dotted && h("li.note", null, dotted)),
     lines.length > 0 && missing && h("li.note", null, missing),
   );
 }
@@ -87,7 +89,7 @@ export function charts() {
         select(
           t("chart_shows"),
           measure,
-          MEASURES.map((name) => [name, t(name)]),
+          (state.scene.network ? OF_NETWORKS : MEASURES).map((name) => [name, t(name)]),
           (name) => show({ chart: /** @type {Show["chart"]} */ (name), log: null }),
         ),
         iconButton(enlarged ? "down" : "up", t("enlarge_chart"), () => show({ enlarged: !enlarged }), {

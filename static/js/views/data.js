@@ -4,12 +4,17 @@ import { reframed, standardized, unrated } from "../core/changes.js";
 import { propose } from "../core/editing.js";
 import { dataField } from "../core/fields.js";
 import { rewind } from "../core/playback.js";
+import { MOST_LINEAR_INPUTS } from "../core/rows.js";
 import { state } from "../core/store.js";
-import { count, num, t } from "../core/text.js";
+import { count, num, percent, t } from "../core/text.js";
 import { button, checkbox, math, row, select } from "./controls.js";
 import { h } from "./dom.js";
 import { numberBox, problem } from "./fields.js";
+import { networkControls, planeControls } from "./network.js";
+import { switchLayer } from "./toolbar.js";
 import { openUpload } from "./upload.js";
+
+const HOLDOUTS = [0, 0.1, 0.2, 0.3, 0.5];
 
 /** @param {(scene: Scene) => Spec} change one that calls for another view */
 const reframe = (change) => propose((version) => reframed(version, change(version.scene)), rewind);
@@ -23,9 +28,47 @@ function changeLoss(name) {
 
 /** @param {string} name */
 function changeModel(name) {
-  const model = state.words.catalog.models.find((each) => each.name === name)?.formula;
+  const model = state.words.catalog.models.find((each) => each.name === name)?.formula ?? null;
   const ofErrors = (/** @type {Scene["loss"]} */ loss) => (loss === "cross_entropy" ? "mse" : loss);
-  reframe(({ loss }) => ({ model, loss: name === "logistic" ? "cross_entropy" : ofErrors(loss) }));
+  if (name === "neural")
+    reframe(({ data }) => ({ model: null, network: { hidden: [16] }, data: data && { ...data, standardize: true } }));
+  else if (name === "linear") reframe(() => ({ model: linearModel(), network: null }));
+  else reframe(({ loss }) => ({ model, network: null, loss: name === "logistic" ? "cross_entropy" : ofErrors(loss) }));
+}
+
+const linearModel = () =>
+  [...Array.from({ length: state.info.features }, (_, i) => `w${i + 1}*x${i + 1}`), "b"].join(" + ");
+
+function modelChooser() {
+  const { model, network, loss } = state.scene;
+  const linear =
+    state.info.features <= MOST_LINEAR_INPUTS
+      ? [{ name: "linear", title: t("linear_model"), formula: linearModel() }]
+      : [];
+  const presets = state.info.features > 1 ? linear : state.words.catalog.models;
+  const preset = presets.find(
+    ({ name, formula }) =>
+      formula === model && (name === "linear" || (name === "logistic") === (loss === "cross_entropy")),
+  );
+  const options = [
+    ...(preset || network ? [] : [["", t("own_formula")]]),
+    ...presets.map(({ name, title }) => [name, title]),
+    ["neural", t("neural_network")],
+  ];
+  return row(t("model"), select(t("model"), network ? "neural" : (preset?.name ?? ""), options, changeModel));
+}
+
+/** For a model, their contours are shown as soon as some rows are held out. */
+function holdoutChooser() {
+  const { holdout, network } = state.scene;
+  const shares = [...new Set([...HOLDOUTS, holdout])].sort((a, b) => a - b);
+  const change = (/** @type {string} */ share) =>
+    propose(
+      () => ({ holdout: Number(share) }),
+      () => holdout || network || switchLayer("held_out", true),
+    );
+  const options = shares.map((share) => [share, share ? percent(share) : t("none")]);
+  return row(t("held_out_rows"), select(t("held_out_rows"), holdout, options, change));
 }
 
 /** @param {Api.Data} data */
@@ -33,7 +76,7 @@ function rowControls(data) {
   if (!data.set)
     return row(
       t("rows"),
-      h("span.grow", null, count(state.summary?.rows ?? null)),
+      h("span.grow", null, count(state.info.rows)),
       button(t("replace_table"), () => openUpload("data")),
     );
   const box = (/** @type {"rows" | "noise"} */ key) => numberBox(dataField(key), key, t(key));
@@ -46,30 +89,21 @@ function rowControls(data) {
 
 /** @param {Api.Data} data @param {Child} formula */
 export function dataControls(data, formula) {
-  const { model, loss } = state.scene;
-  const { models, losses } = state.words.catalog;
-  const preset = models.find(
-    ({ name, formula: text }) => text === model && (name === "logistic") === (loss === "cross_entropy"),
-  );
+  const { network, loss } = state.scene;
+  const { losses } = state.words.catalog;
   const options = (/** @type {Api.Named[]} */ items) => items.map(({ name, title }) => [name, title]);
   const { condition, standardized_condition: after } = state.conditions ?? {};
   const shown = (/** @type {Maybe | undefined} */ value) =>
     value && value >= 1000 && value < 1e9 ? count(Math.round(value)) : num(value, 3);
   return [
     h("div.stack", null, rowControls(data)),
-    row(
-      t("model"),
-      select(
-        t("model"),
-        preset?.name ?? "",
-        [...(preset ? [] : [["", t("own_formula")]]), ...options(models)],
-        changeModel,
-      ),
-    ),
-    formula,
+    modelChooser(),
+    h("div.stack", null, network ? networkControls(network) : formula),
     row(t("loss"), select(t("loss"), loss ?? "", options(losses), changeLoss)),
-    math(state.info.loss ?? "", "typeset"),
-    loss?.endsWith("mse") && h("p.note", null, t(`note_${loss}`)),
+    !network && math(state.info.loss ?? "", "typeset"),
+    !network && loss?.endsWith("mse") && h("p.note", null, t(`note_${loss}`)),
+    holdoutChooser(),
+    network && planeControls(),
     checkbox(t("standardize"), Boolean(data.standardize), (standardize) =>
       propose((version) => standardized(version, standardize), rewind),
     ),

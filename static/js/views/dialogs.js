@@ -1,5 +1,6 @@
 // What opens over the page: the gallery, a table, the steps, batch sizes, help and the QR code.
 
+import { USUAL_HOLDOUT } from "../core/rows.js";
 import { ask } from "../core/server.js";
 import { set, state } from "../core/store.js";
 import { t } from "../core/text.js";
@@ -47,8 +48,16 @@ function gallery() {
     h(
       "div.tiles",
       null,
-      data_sets.map((item) => tile(item, { data: { set: item.name } })),
+      data_sets.filter(({ hidden }) => !hidden).map((item) => tile(item, { data: { set: item.name } })),
       own,
+    ),
+    h("h3", null, t("networks")),
+    h(
+      "div.tiles",
+      null,
+      data_sets.flatMap(({ hidden, ...item }) =>
+        hidden ? tile(item, { data: { set: item.name }, network: { hidden }, holdout: USUAL_HOLDOUT }) : [],
+      ),
     ),
   ]);
 }

@@ -29,7 +29,7 @@ const columnNames = () =>
 /** @param {Api.Summary} summary */
 function rowsOf(summary) {
   const { x, y } = state.scene.data ?? {};
-  return x && y && summary.rows === summary.x.length ? { x, y } : summary;
+  return x && y && summary.rows === summary.x.length ? { x: /** @type {number[]} */ (x), y } : summary;
 }
 
 /** The axes hold still while rows are edited, so that a row stays under the pointer. @param {Api.Summary} summary */
@@ -65,8 +65,9 @@ function paint(element, summary) {
   });
   const { best } = state;
   if (best && !inExercise()) line(best.x, best.curve, `${ink(BEST_COLOR)}90`, 7);
+  const heldOut = new Set(summary.held_out);
   x.forEach((value, i) => {
-    circle(c, X(value), Y(y[i]), x.length > 100 ? 1.6 : 3.2, ink("muted"));
+    circle(c, X(value), Y(y[i]), x.length > 100 ? 1.6 : 3.2, ink(heldOut.has(i) ? "held_out" : "muted"));
   });
   curves.forEach((curve, i) => {
     if (i >= indices.length) line(inputs, curve.slice(0, CURVE_POINTS), ink("muted"), 2, [5, 4]);

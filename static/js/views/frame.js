@@ -2,12 +2,14 @@
 
 import { moveStart } from "../core/editing.js";
 import { edgeField, sceneField, startField } from "../core/fields.js";
+import { sceneView } from "../core/slices.js";
 import { state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { sideOf, tidy } from "../core/view.js";
 import { iconButton, row, symbol } from "./controls.js";
 import { h } from "./dom.js";
 import { numberBox, problem } from "./fields.js";
+import { firstWeights } from "./network.js";
 import { dimensions } from "./surface.js";
 
 function randomStart() {
@@ -16,7 +18,7 @@ function randomStart() {
 }
 
 export function framePanel() {
-  const { axes, view } = state.scene;
+  const [{ axes, network }, view] = [state.scene, sceneView()];
   const startBox = (/** @type {string} */ name, /** @type {number} */ axis) =>
     numberBox(startField(axis), `start${axis}`, `${t("start_point")} ${name}`);
   const edges = (/** @type {string} */ name, /** @type {number} */ axis) =>
@@ -24,7 +26,13 @@ export function framePanel() {
       numberBox(edgeField(2 * axis + end), `view${2 * axis + end}`, t(words, { name })),
     );
   return [
-    row(t("start_point"), axes.map(startBox), iconButton("dice", t("random_start"), randomStart)),
+    h(
+      "div",
+      null,
+      network
+        ? firstWeights()
+        : row(t("start_point"), axes.map(startBox), iconButton("dice", t("random_start"), randomStart)),
+    ),
     h(
       "div",
       null,
@@ -38,7 +46,7 @@ export function framePanel() {
       h("summary", null, t("view")),
       axes.map((name, axis) => row(symbol(name), edges(name, axis))),
       view.map((_, index) => problem(edgeField(index))),
-      dimensions(),
+      !network && dimensions(),
     ),
   ];
 }

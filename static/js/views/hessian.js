@@ -8,6 +8,8 @@ import { h } from "./dom.js";
 /** @typedef {Pick<Api.Probe, "hessian" | "eigenvalues" | "eigenvectors">} Curvature */
 /** @typedef {Pick<Api.Here, "kind" | "test"> & {curve?: boolean}} Critical */
 
+const LARGEST_MATRIX = 3;
+
 /** A value, or 0 if it is only rounding error beside the others. @param {Maybe} value @param {Maybe[]} all */
 export const denoised = (value, all) =>
   value && Math.abs(value) <= 1e-14 * Math.max(...all.map((other) => Math.abs(other ?? 0))) ? 0 : value;
@@ -24,13 +26,14 @@ function reasoning({ eigenvalues }, critical) {
   if (!critical) return missing ? t("no_hessian") : state.probe?.shape && t(`shape_${state.probe.shape}`);
   if (state.points?.classed === false) return null;
   if (critical.curve) return t(missing ? "on_crease" : "on_curve", { curve: t(`curve.${critical.kind}`) });
-  if (critical.test === "hessian") return t(`why_${critical.kind}${eigenvalues.length === 1 ? "_1d" : ""}`);
+  const dimension = ["_1d", ""][eigenvalues.length - 1] ?? "_many";
+  if (critical.test === "hessian") return t(`why_${critical.kind}${dimension}`);
   return `${t(critical.test === "kink" ? "why_kink" : missing ? "no_hessian" : "why_zero")} ${t(`around_${critical.kind}`)}`;
 }
 
 /** @param {Maybe[][]} hessian */
 function matrix(hessian) {
-  const { axes } = state.scene;
+  const axes = [...state.scene.axes, ...state.scene.train];
   return h(
     "div.matrix",
     { style: `--size: ${axes.length}`, role: "group", "aria-label": t("hessian") },
@@ -48,7 +51,7 @@ function matrix(hessian) {
 /** The second derivative test, as calculus books write it. @param {Maybe[][]} hessian @param {boolean} singular */
 function textbookTest(hessian, singular) {
   const [xx, xy, , yy] = hessian.flat().map((entry) => entry ?? NaN);
-  const [x, y] = state.scene.axes;
+  const [x, y] = [...state.scene.axes, ...state.scene.train];
   const f = (/** @type {string[]} */ ...by) => [h("i", null, "f"), h("sub", null, by.map(symbol))];
   const determinant = singular ? 0 : denoised(xx * yy - xy ** 2, [xx * yy]);
   return h(
@@ -67,6 +70,7 @@ export function hessianFacts(curvature, critical) {
   const why = words && h("p.why", null, words);
   if (curvature.eigenvalues.includes(null)) return why;
   const planar = curvature.eigenvalues.length > 1;
+  const fits = curvature.eigenvalues.length <= LARGEST_MATRIX;
   const hessian = curvature.hessian.map((row) => row.map((entry) => denoised(entry, curvature.eigenvalues)));
   const eigenvalues = curvature.eigenvalues.map((value, _, all) => denoised(value, all));
   const sizes = eigenvalues.map((value) => Math.abs(value ?? 0));
@@ -75,19 +79,18 @@ export function hessianFacts(curvature, critical) {
     h(
       "div",
       { style: `color: ${ink(bend(value, eigenvalues))}` },
-      `λ${"₁₂"[i]} = ${num(value, 5)}`,
-      planar && h("small", null, tuple(curvature.eigenvectors[i].map((part) => num(denoised(part, [1]))))),
+      `λ${String(i + 1).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)])} = ${num(value, 5)}`,
+      planar && fits && h("small", null, tuple(curvature.eigenvectors[i].map((part) => num(denoised(part, [1]))))),
     );
   return [
     h(
       "div.hessian",
       null,
-      h("span", null, h("i", null, "H"), " ="),
-      matrix(hessian),
+      fits && [h("span", null, h("i", null, "H"), " ="), matrix(hessian)],
       h("div.eigenvalues", null, eigenvalues.map(eigenpair)),
     ),
     planar && [
-      textbookTest(hessian, singular),
+      eigenvalues.length === 2 && textbookTest(hessian, singular),
       h(
         "p.note",
         null,

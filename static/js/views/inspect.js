@@ -158,6 +158,7 @@ function subject() {
 export function inspectTab() {
   if (!state.probe) return [subject(), status("probe")];
   const { probe, along, asked } = state.probe;
+  const whole = state.probe.whole ?? probe;
   if (probe.loss === null) return [subject(), h("p.why", null, t("undefined_here"))];
   const listed = criticalAt(asked.at);
   const critical = listed ?? state.probe.critical;
@@ -174,8 +175,9 @@ export function inspectTab() {
     exact && listed && criticalPlace(listed) !== decimals && h("p.note", null, `≈ ${decimals}`),
     row(t("loss"), loss && loss !== decimalLoss ? `${loss} ≈ ${decimalLoss}` : decimalLoss),
     critical?.test !== "kink" &&
-      row(t("gradient"), `(${probe.gradient.map((part) => num(exactly ? 0 : part, 5)).join(", ")})`),
-    h("div", null, hessianFacts(probe, critical)),
+      row(t("gradient"), `(${whole.gradient.map((part) => num(exactly ? 0 : part, 5)).join(", ")})`),
+    h("div", null, hessianFacts(whole, critical)),
+    whole !== probe && h("p.note", null, t("in_all_parameters", { names: [...asked.axes, ...asked.train].join(", ") })),
     escapes &&
       h(
         "div.row",

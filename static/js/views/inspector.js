@@ -1,6 +1,6 @@
 // The tabs on the right.
 
-import { foldInspector, isInspectorOpen, openTab } from "../core/layout.js";
+import { foldInspector, hasPlainFit, isInspectorOpen, openTab, shownTab, tabsOf } from "../core/layout.js";
 import { hasRule } from "../core/runs.js";
 import { state } from "../core/store.js";
 import { count, t } from "../core/text.js";
@@ -8,12 +8,19 @@ import { button, iconButton } from "./controls.js";
 import { h } from "./dom.js";
 import { fitTab } from "./fit.js";
 import { inspectTab } from "./inspect.js";
+import { learningTab } from "./learning.js";
 import { mapsTab } from "./maps.js";
 import { pointsTab } from "./points.js";
 import { stepTab, variablesSection } from "./step.js";
 
 /** @type {Record<Show["tab"], () => Child>} */
-const TABS = { fit: fitTab, points: pointsTab, inspect: inspectTab, step: stepTab, maps: mapsTab };
+const TABS = {
+  fit: () => (hasPlainFit() ? fitTab() : learningTab()),
+  points: pointsTab,
+  inspect: inspectTab,
+  step: stepTab,
+  maps: mapsTab,
+};
 
 /** How many points the list has, so that it says something while it is folded. */
 function pointCount() {
@@ -22,13 +29,17 @@ function pointCount() {
 }
 
 export function tabs() {
-  const names = /** @type {Show["tab"][]} */ (Object.keys(TABS)).filter((name) => name !== "fit" || state.scene.data);
+  const names = tabsOf(state.scene);
   const open = isInspectorOpen();
   const tab = (/** @type {Show["tab"]} */ name) =>
-    button([t(`tab_${name}`), name === "points" && !state.scene.data && pointCount()], () => openTab(name), {
-      id: `tab-${name}`,
-      "aria-pressed": open && state.show.tab === name,
-    });
+    button(
+      [t(state.scene.network ? "tab_network" : `tab_${name}`), name === "points" && !state.scene.data && pointCount()],
+      () => openTab(name),
+      {
+        id: `tab-${name}`,
+        "aria-pressed": open && shownTab() === name,
+      },
+    );
   const flip = () => (open ? foldInspector() : openTab(names[0]));
   return [
     names.map(tab),
@@ -36,7 +47,7 @@ export function tabs() {
   ];
 }
 
-export const tabBody = () => isInspectorOpen() && h("div.stack", { key: state.show.tab }, TABS[state.show.tab]());
+export const tabBody = () => isInspectorOpen() && h("div.stack", { key: shownTab() }, TABS[shownTab()]());
 
 export const tabFooter = () =>
   state.show.tab === "step" && hasRule(state.show.focus) && h("div.stack", null, variablesSection());

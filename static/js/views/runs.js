@@ -3,6 +3,7 @@
 import { withoutRun, withRun, withRunCopied, withRunsAdded } from "../core/changes.js";
 import { edit, propose } from "../core/editing.js";
 import { runColor, trailOf } from "../core/runs.js";
+import { isSliced } from "../core/slices.js";
 import { ink, set, setup, show, state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
 import { newRunId } from "../core/versions.js";
@@ -135,7 +136,7 @@ export function runsPanel() {
     h("details", null, h("summary", null, t("more_optimizers")), optimizers(true)),
     h("hr"),
     button(`${t("optimizer.rule.title")}…`, adding(likeFirstRule)),
-    button(t("add_recorded"), () => openUpload("runs")),
+    !isSliced(state.scene) && button(t("add_recorded"), () => openUpload("runs")),
   ];
   return [
     h(

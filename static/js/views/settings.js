@@ -112,7 +112,7 @@ export function moreSettings(index) {
     named(optionField(run.$id, "clip"), `clip-${index}`, t("run_clip"), t("none")),
     named(optionField(run.$id, "noise"), `noise-${index}`, t("run_noise"), t("none")),
     Boolean(run.noise || run.batch) && named(sceneField("seed"), "seed", t("seed")),
-    [
+    !state.scene.network && [
       row(
         t("own_start"),
         starts.map(({ name, axis, field }) => numberBox(field, `start${axis}-${index}`, name, name)),

@@ -76,6 +76,7 @@ export function sizesDialog() {
     "train_loss",
     "held_out_loss",
     ...(sizes[0].train_accuracy ? ["train_accuracy", "held_out_accuracy"] : []),
+    ...(sizes[0].sharpness ? ["sharpness"] : []),
   ];
   const cells = (/** @type {Api.BatchSize} */ size) => [
     count(size.size),
@@ -86,6 +87,7 @@ export function sizesDialog() {
     spread(size.train_loss),
     spread(size.held_out_loss),
     ...accuracy(size),
+    ...(size.sharpness ? [spread(size.sharpness)] : []),
   ];
   const batches = sizes.map(({ size }) => size);
   return [
@@ -96,7 +98,7 @@ export function sizesDialog() {
       h(
         "span.note",
         null,
-        t("sizes_method", {
+        t(state.scene.network ? "sizes_method_network" : "sizes_method", {
           epochs,
           train: count(train_rows),
           held: count(held_out_rows),
@@ -120,6 +122,6 @@ export function sizesDialog() {
         [t("held_out_loss"), sizes.map((size) => mean(size.held_out_loss))],
       ]),
     ),
-    h("p", null, t("sizes_caveat")),
+    !state.scene.network && h("p", null, t("sizes_caveat")),
   ];
 }

@@ -3,11 +3,12 @@
 import { revalued } from "../core/changes.js";
 import { propose } from "../core/editing.js";
 import { constantField, formulaField } from "../core/fields.js";
+import { rewind } from "../core/playback.js";
 import { ask } from "../core/server.js";
 import { set, state, theme } from "../core/store.js";
 import { t } from "../core/text.js";
 import { blend, raster, rgb } from "../plot/canvas.js";
-import { icon, math, row, select, symbol } from "./controls.js";
+import { button, icon, math, row, select, symbol } from "./controls.js";
 import { dataControls } from "./data.js";
 import { h } from "./dom.js";
 import { codeBox, problem, scaleAround, slider } from "./fields.js";
@@ -88,6 +89,20 @@ export function dimensions() {
   return row(t("parameters"), select(t("parameters"), "all", options, change));
 }
 
+/** Which constants runs move too. A slider then sets the first value. */
+function trainedChooser() {
+  const { constants, train } = state.scene;
+  const names = Object.keys(constants);
+  const flip = (/** @type {string} */ name) =>
+    propose(({ scene }) => ({ train: names.filter((each) => scene.train.includes(each) !== (each === name)) }), rewind);
+  const chip = (/** @type {string} */ name) =>
+    button(symbol(name), () => flip(name), { id: `train-${name}`, "aria-pressed": train.includes(name) });
+  return (
+    names.length > 0 &&
+    h("div.chips", { title: t("train_help") }, h("span.name", null, t("train_too")), names.map(chip))
+  );
+}
+
 export function surfacePanel() {
   const { f, data, constants } = state.scene;
   const { surfaces, data_sets } = state.words.catalog;
@@ -123,5 +138,6 @@ export function surfacePanel() {
         reshapes: true,
       }),
     ),
+    trainedChooser(),
   ];
 }

@@ -4,17 +4,19 @@ import { propose } from "../core/editing.js";
 import { hasEqualScales, isRailOpen } from "../core/layout.js";
 import { imageLayers, isSolid } from "../core/picture.js";
 import { inExercise, reveal } from "../core/playback.js";
+import { isSliced, sceneView, shownConstants } from "../core/slices.js";
 import { set, show, state } from "../core/store.js";
-import { t } from "../core/text.js";
+import { num, t } from "../core/text.js";
 import { sideOf } from "../core/view.js";
 import { linkOf } from "../core/visits.js";
 import { setView } from "../plot/axes.js";
 import { button, checkbox, iconButton, mark, math, menu, segments, status, swatch } from "./controls.js";
 import { h } from "./dom.js";
+import { planeFacts } from "./network.js";
 
 /** @param {number} factor */
 function zoom(factor) {
-  const { axes, view } = state.scene;
+  const [{ axes }, view] = [state.scene, sceneView()];
   const edges = axes.flatMap((_, axis) => {
     const half = sideOf(view, axis) / 2;
     return [-1, 1].map((way) => view[2 * axis] + half + way * factor * half);
@@ -31,14 +33,24 @@ function resetView() {
 export const switchLayer = (name, on) =>
   show({ layers: [...state.show.layers.filter((other) => other !== name), ...(on ? [name] : [])] });
 
+function sliceFacts() {
+  const constants = shownConstants();
+  const values = state.scene.train.map((name) => `${name} = ${num(constants[name], 3)}`).join(", ");
+  const title = state.info.runs[state.show.focus]?.title;
+  return h("span", { id: "slice" }, title ? t("slice_through", { title, values }) : t("slice_where", { values }));
+}
+
 function legend() {
   if (inExercise())
     return [
-      h("span", null, mark("unknown"), t("critical_point")),
+      !isSliced(state.scene) && h("span", null, mark("unknown"), t("critical_point")),
       button(t("reveal"), reveal, { class: "primary", hidden: state.show.lesson !== null }),
     ];
   if (imageLayers(0)[0]?.name === "curvature")
     return ["convex", "concave", "saddle_shaped"].map((name) => h("span", null, swatch(name), t(name)));
+  const heldOut = state.fields?.drawing.layers.some(({ name }) => name === "held out");
+  const dashes = heldOut && h("span", null, swatch("held_out"), t("held_out_loss"));
+  if (isSliced(state.scene)) return [state.scene.network ? planeFacts() : sliceFacts(), dashes];
   const kinds = /** @type {Kind[]} */ (
     state.scene.axes.length === 2 ? ["minimum", "saddle", "maximum"] : ["minimum", "maximum"]
   );
@@ -46,12 +58,14 @@ function legend() {
   return [
     ...kinds.map((kind) => h("span", null, mark(kind), t(`kind.${kind}`))),
     marked && h("span", null, mark("lowest"), t("lowest_point")),
+    dashes,
   ];
 }
 
 export function toolbar() {
   const { plot, layers, embed, present } = state.show;
-  const planar = state.scene.axes.length === 2;
+  const { axes, network, holdout } = state.scene;
+  const planar = axes.length === 2;
   const layer = (/** @type {Show["layers"][number]} */ name) =>
     checkbox(t(`layer_${name}`), layers.includes(name), (on) => switchLayer(name, on));
   const equal = checkbox(t("equal_scales"), hasEqualScales(), (on) => show({ scales: on ? "equal" : "free" }));
@@ -67,10 +81,9 @@ export function toolbar() {
       menu(
         "layer-menu",
         t("layers"),
-        planar && layer("arrows"),
-        planar && layer("flow"),
-        planar && layer("curvature"),
-        layer("undecided"),
+        planar && !network && [layer("arrows"), layer("flow"), layer("curvature")],
+        holdout > 0 && layer("held_out"),
+        !isSliced(state.scene) && layer("undecided"),
         planar && !isSolid() && equal,
       ),
       iconButton("minus", t("zoom_out"), () => zoom(1.6)),
@@ -101,6 +114,7 @@ export function caption() {
   return [
     lesson === null && !inExercise() && item && h("span", { title: item.about }, item.about),
     !isSolid() &&
+      !state.scene.network &&
       h(
         "span.hint",
         null,

@@ -3,7 +3,7 @@
 import { viewHolding, withRunsAdded } from "../core/changes.js";
 import { propose } from "../core/editing.js";
 import { rewind } from "../core/playback.js";
-import { chooseRows } from "../core/rows.js";
+import { chooseRows, MOST_LINEAR_INPUTS } from "../core/rows.js";
 import { placeOf } from "../core/runs.js";
 import { problemOf, upload as send } from "../core/server.js";
 import { set, state } from "../core/store.js";
@@ -16,6 +16,7 @@ import { readingTable } from "./reading.js";
 /** What the dialog was opened for. A dropped file's headings decide for themselves. @type {"data" | "runs" | null} */
 let purpose = null;
 let sending = false;
+const LISTED_COLUMNS = 24;
 /** The last upload that wasn't waiting for its table. @type {Upload | null} */
 let lastRead = null;
 
@@ -27,9 +28,11 @@ export function openUpload(wanted) {
 }
 
 /** The column of a new reading that was chosen in the one before, or else the likeliest. @param {Upload} upload @param {Api.Table} read */
-function columnsToFit({ table, x, y }, read) {
+function columnsToFit({ table, x, y, further }, read) {
   const indexNow = (/** @type {number} */ i) => read.columns.findIndex(({ name }) => name === table?.columns[i].name);
-  return indexNow(x) < 0 || indexNow(y) < 0 || x === y ? { x: read.x, y: read.y } : { x: indexNow(x), y: indexNow(y) };
+  const pair =
+    indexNow(x) < 0 || indexNow(y) < 0 || x === y ? { x: read.x, y: read.y } : { x: indexNow(x), y: indexNow(y) };
+  return { ...pair, further: further.map(indexNow).filter((i) => i >= 0) };
 }
 
 /** Have the server read what is still missing. @param {Upload} upload @returns {Promise<Upload>} */
@@ -64,7 +67,8 @@ async function read(wanted) {
 const reread = (upload, choices) => read({ ...upload, choices, columns: undefined, waiting: true });
 
 /** @param {Blob} file */
-const readFile = (file) => read({ file, choices: {}, waiting: true, x: 0, y: 0, asRuns: false, ownLoss: true });
+const readFile = (file) =>
+  read({ file, choices: {}, waiting: true, x: 0, y: 0, further: [], asRuns: false, ownLoss: true });
 
 /** @param {File | undefined} file */
 export function openFile(file) {
@@ -115,32 +119,83 @@ function nameOf({ reading }, column) {
   return one === null ? name : `${name} = ${one}`;
 }
 
+/** More inputs than one, and who learns from them. @param {Upload} upload @param {Api.Table} read @param {number[]} inputs @param {boolean} byNetwork */
+function furtherInputs(upload, read, inputs, byNetwork) {
+  const others = [...read.columns.keys()].filter((i) => i !== upload.x && i !== upload.y);
+  const choose = (/** @type {number[]} */ further) => set({ upload: { ...upload, further } });
+  const chip = (/** @type {number} */ i) =>
+    button(read.columns[i].name, () => choose(others.filter((other) => inputs.includes(other) !== (other === i))), {
+      "aria-pressed": inputs.includes(i),
+    });
+  const all = others.every((i) => inputs.includes(i));
+  return [
+    others.length > 0 &&
+      h(
+        "div.chips",
+        { id: "further-inputs" },
+        h("span.name", null, t("further_inputs")),
+        others.length > 1 && button(t("all_columns"), () => choose(all ? [] : others), { "aria-pressed": all }),
+        others.slice(0, LISTED_COLUMNS).map(chip),
+      ),
+    checkbox(t("by_network"), byNetwork, (checked) => set({ upload: { ...upload, byNetwork: checked } })),
+  ];
+}
+
+/** A column of several words is only a label, unless it is to be predicted. @param {Upload} upload @param {Api.Table} table */
+function classOffers(upload, { reading }) {
+  const offer = (/** @type {Api.Heading} */ { number, name, classes }) =>
+    button(t("predict_classes", { name, count: classes ?? 0 }), async () => {
+      const numbers = [...(upload.choices.numbers ?? []), number];
+      await reread(upload, {
+        ...upload.choices,
+        numbers,
+        labels: upload.choices.labels?.filter((other) => other !== number),
+      });
+      const columns = state.upload?.table?.columns ?? [];
+      const y = columns.findIndex((column) => column.name === name);
+      const [x, ...further] = [...columns.keys()].filter((i) => i !== y);
+      if (state.upload && y >= 0 && x !== undefined)
+        set({ upload: { ...state.upload, x, y, further, byNetwork: true } });
+    });
+  return h("div.chips", null, reading.headings.filter(({ role, classes }) => role === "labels" && classes).map(offer));
+}
+
 /** @param {Upload} upload @param {Api.Table} read */
 function asData(upload, read) {
-  const [xs, ys] = [read.columns[upload.x], read.columns[upload.y]];
-  const whole = (/** @type {unknown} */ _, /** @type {number} */ i) => xs.values[i] !== null && ys.values[i] !== null;
-  const [x, y] = [xs, ys].map(({ values }) => /** @type {number[]} */ (values.filter(whole)));
-  const missing = xs.values.length - x.length;
-  const firstMissing = xs.values.findIndex((value, i) => !whole(value, i)) + 1;
+  const inputs = [upload.x, ...upload.further.filter((i) => i !== upload.x && i !== upload.y)];
+  const used = [...inputs, upload.y].map((i) => read.columns[i].values);
+  const whole = (/** @type {unknown} */ _, /** @type {number} */ i) => used.every((values) => values[i] !== null);
+  const columns = used.map((values) => /** @type {number[]} */ (values.filter(whole)));
+  const y = columns.pop() ?? [];
+  const x = () => (columns.length > 1 ? y.map((_, i) => columns.map((values) => values[i])) : columns[0]);
+  const missing = used[0].length - y.length;
+  const firstMissing = used[0].findIndex((value, i) => !whole(value, i)) + 1;
+  const byNetwork = upload.byNetwork ?? (Boolean(state.scene.network) || inputs.length > MOST_LINEAR_INPUTS);
+  const uses = Object.fromEntries(inputs.map((column, i) => [column, inputs.length > 1 ? `x${i + 1}` : "x"]));
   // Choosing the other's column trades the two.
   const chooser = (/** @type {"x" | "y"} */ key, /** @type {"x" | "y"} */ other) =>
     columnChooser(read, key, upload[key], (column) =>
       set({ upload: { ...upload, [key]: column, [other]: column === upload[other] ? upload[key] : upload[other] } }),
     );
   const named = read.reading.lines.some(({ role }) => role === "header");
-  const names = named ? [nameOf(read, upload.x), nameOf(read, upload.y)] : null;
+  const names = named ? [...inputs, upload.y].map((column) => nameOf(read, column)) : null;
   return [
     row(t("input_column"), chooser("x", "y"), h("span.name", null, t("target_column")), chooser("y", "x")),
-    readingTable(read, { [upload.x]: "x", [upload.y]: "y" }, upload.choices, (choices) => reread(upload, choices)),
+    h("div.stack", null, furtherInputs(upload, read, inputs, byNetwork), classOffers(upload, read)),
+    readingTable(read, { ...uses, [upload.y]: "y" }, upload.choices, (choices) => reread(upload, choices)),
     noteList([
       ...read.notes,
       ...(missing ? [t("rows_incomplete", { count: count(missing), first: firstMissing })] : []),
     ]),
     read.columns.length < 2 && h("p.problem", null, t("needs_two_columns")),
-    button(t("use_rows", { count: count(x.length) }), () => closeIfDone(() => chooseRows({ x, y, names })), {
-      class: "primary",
-      disabled: !x.length || read.columns.length < 2 || upload.waiting,
-    }),
+    button(
+      t("use_rows", { count: count(y.length) }),
+      () => closeIfDone(() => chooseRows({ x: x(), y, names }, byNetwork)),
+      {
+        class: "primary",
+        disabled: !y.length || read.columns.length < 2 || upload.waiting,
+      },
+    ),
   ];
 }
 

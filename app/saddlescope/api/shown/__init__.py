@@ -3,6 +3,6 @@
 The page asks for each part on its own, so that a slow one holds up no other. `api.pictures` puts them together.
 """
 
-from saddlescope.api.shown import ground, maps, points, runs
+from saddlescope.api.shown import ground, learning, maps, points, runs
 
-__all__ = ["ground", "maps", "points", "runs"]
+__all__ = ["ground", "learning", "maps", "points", "runs"]

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from saddlescope.analysis.progress import Measure, Progress, Series
+from saddlescope.analysis.progress import Measure, Progress, Series, settings_of
 from saddlescope.analysis.rates import observed_rate
 from saddlescope.api.exercise import Curtain
 from saddlescope.arrays import Floats, rounded
 from saddlescope.critical.plane import survey
-from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.pictures.charts import Chart, ChartLine, Scale, scale_for
 from saddlescope.plots.style import run_colors, run_dash, run_titles
 from saddlescope.scene import Scene
@@ -18,6 +17,8 @@ from saddlescope.text import Message
 _FROM_A_MINIMUM = ("gap", "distance")
 _FINDING_ERROR = 1e-9
 """Of the way that a run had to go along an axis."""
+_BESIDE: dict[Measure, Measure] = {"loss": "test_loss", "plane": "plane"}
+"""What a chart draws dotted beside the loss, where a run has it."""
 _ERRORS = (*_FROM_A_MINIMUM, "grad_norm")
 
 
@@ -25,24 +26,25 @@ def _minima(scene: Scene, runs: Mapping[int, Progress]) -> dict[int, Floats | No
     """Each run's own. One that heads for none is measured from the lowest that is known."""
     own = {i: run.verdict.minimum for i, run in runs.items()}
     known = [place for place in own.values() if place]
-    if not known and not scene.data:
+    if not known and not (scene.data or scene.train):
         known = [point.place for point in survey(scene.surface).points if point.kind == "minimum"]
-    lowest = known[int(np.argmin(scene.surface.losses(np.array(known))))] if known else None
+    lowest = known[int(np.argmin(scene.source.whole_surface.losses(np.array(known))))] if known else None
     return {i: np.array(place or lowest) if place or lowest else None for i, place in own.items()}
 
 
 def _across(scene: Scene, run: Progress, series: Series) -> Floats | None:
     if scene.show.against == "evaluations":
         return run.evaluations_at(series.steps)
-    runner = run.runner
-    return series.steps / (runner.updates_per_epoch if scene.show.epochs and isinstance(runner, RuleRunner) else 1)
+    settings = settings_of(run.runner)
+    return series.steps / (settings.updates_per_epoch if scene.show.epochs and settings else 1)
 
 
 def _note(measure: Measure, run: Progress, series: Series, minimum: Floats | None) -> str:
     place: tuple[float, ...] = ()
     if minimum is not None:
         errors = (
-            _FINDING_ERROR * abs(run.samples.points[:, :2] - minimum[:, None]).max(axis=1) + 1e-15 * abs(minimum).max()
+            _FINDING_ERROR * abs(run.samples.parameters[:, :2] - minimum[:, None]).max(axis=1)
+            + 1e-15 * abs(minimum).max()
         )
         place = tuple(rounded(x, 4) if abs(x) > error else 0.0 for x, error in zip(minimum, errors, strict=True))
     rate = observed_rate(*series) if measure in _ERRORS else None
@@ -53,8 +55,9 @@ def _lines(scene: Scene, measure: Measure, runs: Mapping[int, Progress]) -> Iter
     curtain, titles, colors = Curtain.of(scene), run_titles(scene), run_colors(scene)
     minima = _minima(scene, runs) if measure in _FROM_A_MINIMUM else {}
     for i, run in runs.items():
-        series = run.series(measure, minima.get(i))
-        lines = [(titles[i], series, False)]
+        lines = [(titles[i], run.series("loss" if measure == "plane" else measure, minima.get(i)), False)]
+        if beside := _BESIDE.get(measure):
+            lines.append((f"{Message(f'page.{beside}')}, {titles[i]}", run.series(beside, None), True))
         # A search's alpha is no rate of gradient descent: it may scale any direction, and it checks its step.
         if measure == "sharpness" and not run.chooses_its_rate and (rates := run.series("rate", None)):
             with np.errstate(all="ignore"):
@@ -86,7 +89,8 @@ def _chart(scene: Scene, measure: Measure, runs: Mapping[int, Progress]) -> Char
         reach = next((float(line.x[-1]) for line in lines if line.run == show.focus and len(line.x)), reach)
     lacking = "evaluations" if unit == "evaluations" and measure not in (*_FROM_A_MINIMUM, "rate") else measure
     return Chart(
-        title=Message(f"page.{measure}"),
+        title=Message("page.loss" if measure == "plane" else f"page.{measure}"),
+        dotted=Message(f"page.dotted_{measure}") if any(line.guide for line in lines) else None,
         across=Message(f"page.{unit}"),
         x=Scale(0.0, reach or 1.0, whole=unit != "epochs"),
         y=scale_for([line.y for line in lines], show.log),

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from saddlescope import limits
 from saddlescope.analysis.maps import fitted_side
 from saddlescope.api.operations import operation
 from saddlescope.arrays import Floats
@@ -17,8 +18,10 @@ from saddlescope.plots.style import THEMES, Figure, ThemeName
 from saddlescope.plots.traces import solid_trace
 from saddlescope.scene import Scene
 from saddlescope.scene.spec import Edge
-from saddlescope.surfaces.grids import Grid, shaded_grid
+from saddlescope.surfaces.grids import Grid, sampled_grid, shaded_grid
 from saddlescope.surfaces.levels import COUNT, Levels
+from saddlescope.surfaces.sampler import SIDE
+from saddlescope.surfaces.surface import Surface
 
 _WORK = (1e9, 8e9, 4e10)
 FINEST = len(_WORK) - 1
@@ -30,6 +33,8 @@ Extent = Annotated[
     Field(description="x0, x1, y0, y1: more ground to show around the view in a flat picture. It changes no number."),
 ]
 _FLAT_SIDE, _SOLID_SIDE, _ROUGH_SIDE, _CURVE_POINTS = 180, 72, 80, 1000
+_FEWEST_SAMPLES = 500
+"""For the finest picture, if the budget allows."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def widened(scene: Scene, extent: Extent) -> Scene:
     if extent is None or len(scene.axes) == 1 or is_solid(scene):
         return scene
     edges = tuple(outer(pair) for outer, *pair in zip((min, max) * 2, scene.view, extent, strict=True))
-    return scene.model_copy(update={"view": edges})
+    return scene.with_view(edges)
 
 
 def _side(scene: Scene) -> int:
@@ -65,11 +70,25 @@ def _side(scene: Scene) -> int:
     return _SOLID_SIDE if is_solid(scene) else _FLAT_SIDE
 
 
-def ground_grid(scene: Scene, detail: int, extent: Extent = None, side: int | None = None) -> tuple[Grid, Levels]:
-    """The grid that the ground is drawn from. On a costly surface it has fewer cells."""
-    surface = scene.surface
-    affordable = fitted_side(surface.point_work, side or _side(scene), surface.dimension, work=_WORK[detail])
-    return shaded_grid(surface, scene.view, affordable, widened(scene, extent).view)
+def refined_grid(
+    scene: Scene, surface: Surface, detail: int, extent: Extent = None, side: int | None = None
+) -> tuple[Grid, Levels, bool]:
+    """And whether more detail would add nothing. A costly loss of data is sampled, and any other gets fewer cells."""
+    side, wide = side or _side(scene), widened(scene, extent).view
+    if not scene.data or surface.dimension == 1 or surface.point_work * _FLAT_SIDE**2 <= _WORK[0]:
+        affordable = fitted_side(surface.point_work, side, surface.dimension, work=_WORK[detail])
+        return *shaded_grid(surface, scene.view, affordable, wide), affordable == side or detail == FINEST
+    work = max(_WORK[detail], _FEWEST_SAMPLES * surface.point_work * (detail == FINEST))
+    most = min(SIDE**2, int(min(work, limits.budget.work) / surface.point_work))
+    grid, levels, final = sampled_grid(surface, scene.view, most, wide)
+    if side < SIDE and grid.y is not None:
+        grid = Grid(grid.x[::2], grid.y[::2], grid.loss[::2, ::2])
+    return grid, levels, final or detail == FINEST
+
+
+def ground_grid(scene: Scene, detail: int, extent: Extent = None) -> tuple[Grid, Levels]:
+    """The grid that the ground is drawn from."""
+    return refined_grid(scene, scene.drawn_surface, detail, extent)[:2]
 
 
 def contour_losses(levels: Levels) -> Floats:
@@ -105,6 +124,7 @@ def shown_ground(
 ) -> ShownGround:
     """The surface alone, as a Plotly figure. A `rough` one is quicker to send while the surface changes."""
     side = _ROUGH_SIDE if rough and len(scene.axes) == 2 else _side(scene)
-    grid, levels = ground_grid(scene, detail, extent, side)
+    scene = scene.framed
+    grid, levels, final = refined_grid(scene, scene.drawn_surface, detail, extent, side)
     figure = ground_figure(widened(scene, extent), grid, levels, theme)
-    return ShownGround(figure, contour_losses(levels), final=len(grid.x) == side or detail == FINEST)
+    return ShownGround(figure, contour_losses(levels), final)

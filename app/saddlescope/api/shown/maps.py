@@ -13,13 +13,13 @@ from saddlescope.analysis.basins import Basins, Target, map_basins
 from saddlescope.analysis.maps import cell_work, fitted_side
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import operation
-from saddlescope.api.shown.ground import Detail, Drawing, drawing, frame_of, is_solid
+from saddlescope.api.shown.ground import FINEST, Detail, Drawing, drawing, frame_of, is_solid, refined_grid
 from saddlescope.arrays import Finite, FiniteFloats, Floats
 from saddlescope.cache import cached
 from saddlescope.errors import InputError, blame
 from saddlescope.formula.linear import eigen
 from saddlescope.optimize.rule_runner import RuleRunner
-from saddlescope.pictures.fields import basin_layers, curvature_image, descent_arrows, target_colors
+from saddlescope.pictures.fields import basin_layers, curvature_image, descent_arrows, held_out_layers, target_colors
 from saddlescope.pictures.flow import SEEDS, STRIDES, streamlines
 from saddlescope.pictures.layers import Layer
 from saddlescope.plots.style import ThemeName, run_colors, run_titles
@@ -71,8 +71,22 @@ def _gradients(surface: FormulaSurface, points: Floats) -> Floats:
 
 @operation("shown/fields", queue="search")
 def shown_fields(scene: Scene, *, theme: ThemeName = "light") -> ShownFields:
-    """Those of `show.layers`: descent arrows, gradient flow, and where the surface is convex, concave or neither."""
-    surface, layers = scene.surface, list[Layer]()
+    """Those of `show.layers`: descent arrows, gradient flow, where the surface is convex, concave or neither, and the
+    contours of the rows that are held out. A network has only the last."""
+    scene = scene.framed
+    layers = _held_out_layers(scene) if "held_out" in scene.show.layers else []
+    return ShownFields(drawing(scene, layers + ([] if scene.network else _slope_layers(scene)), theme))
+
+
+def _held_out_layers(scene: Scene) -> list[Layer]:
+    if not (surface := scene.held_out_surface):
+        return []
+    grid, levels, _ = refined_grid(scene, surface, FINEST)
+    return held_out_layers(grid, levels)
+
+
+def _slope_layers(scene: Scene) -> list[Layer]:
+    surface, layers = scene.source.surface, list[Layer]()
     landscape = surface.landscape
     side = int(np.clip(np.sqrt(_CURVATURE_WORK / surface.point_work), 12, 200))
     if "curvature" in scene.show.layers:
@@ -88,7 +102,7 @@ def shown_fields(scene: Scene, *, theme: ThemeName = "light") -> ShownFields:
     if "flow" in scene.show.layers and surface.dimension == 2:
         limits.check_work(4 * surface.point_work * SEEDS * STRIDES)
         layers.append(streamlines(partial(_gradients, surface), frame_of(scene)))
-    return ShownFields(drawing(scene, layers, theme))
+    return layers
 
 
 def mapped_runs(scene: Scene) -> list[int]:
@@ -96,7 +110,7 @@ def mapped_runs(scene: Scene) -> list[int]:
     show = scene.show
 
     def has_rule(index: int) -> bool:
-        return index < len(scene.runs) and not scene.runs[index].recorded
+        return index < len(scene.runs) and not (scene.runs[index].recorded or scene.is_sliced)
 
     if show.map != "basins" or not Curtain.of(scene).lifted or not has_rule(show.focus):
         return []

@@ -7,7 +7,7 @@ import numpy as np
 
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import operation
-from saddlescope.api.points import Probe, probe_from, spot_at
+from saddlescope.api.points import Probe, probe_from, spot_at, whole_jet
 from saddlescope.api.shown.ground import (
     Detail,
     Drawing,
@@ -20,14 +20,17 @@ from saddlescope.api.shown.ground import (
 )
 from saddlescope.arrays import Finite, FiniteFloats, Floats
 from saddlescope.critical.here import Here
-from saddlescope.critical.results import CriticalPoint, CriticalSet
+from saddlescope.critical.local import find_roots
+from saddlescope.critical.results import CriticalPoint, CriticalSet, kind_by_signs
 from saddlescope.critical.search import find_critical
+from saddlescope.errors import InputError
 from saddlescope.pictures.layers import Layer
 from saddlescope.pictures.points import critical_layers, margin_layers, mark, pointer_layers, pointer_places
 from saddlescope.pictures.taylor import bends, parabola_layers, taylor_layers
 from saddlescope.plots.style import ThemeName
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place
+from saddlescope.surfaces.formula_objective import FormulaObjective
 from saddlescope.surfaces.surface import View, sides, within
 
 Shape = Literal["convex", "concave", "saddle", "trough", "ridge", "straight"]
@@ -59,6 +62,8 @@ class ShownProbe:
     """The slice runs from the point less this to the point plus this."""
     shape: Shape | None
     critical: Here | None
+    whole: Probe | None
+    """With `train`: in all parameters. The shape and the class are then of this one."""
     drawing: Drawing
 
 
@@ -105,11 +110,21 @@ def _shape(eigenvalues: Floats) -> Shape | None:
     return "saddle" if len(ways) == 2 else "convex" if "up" in ways else "concave"
 
 
+def _critical_in_all(scene: Scene, at: Place) -> Here | None:
+    """Only the Hessian decides here, so a place where it is singular gets no class."""
+    objective, scale = FormulaObjective(scene.source.whole_surface), float(sides(scene.view).min())
+    point = np.array([*at, *(scene.constants[name] for name in scene.train)])
+    roots = find_roots(objective, point[None], scale, steps=0)
+    return Here(kind_by_signs(roots.at.eigenvalues[0]), "hessian") if roots.converged[0] and roots.regular[0] else None
+
+
 @operation("shown/probe")
 def shown_probe(
     scene: Scene, *, at: Place, detail: Detail = 0, extent: Extent = None, theme: ThemeName = "light"
 ) -> ShownProbe:
     """One point: its ring if it is selected, and in the Inspect tab its approximation. `detail` is the ground's."""
+    if scene.network:
+        raise InputError("needs_two_parameters", field="network")
     show, along = scene.show, _along(scene)
     spot = spot_at(scene, at, tuple(along))
     here = spot.derivatives_without_noise()
@@ -123,7 +138,10 @@ def shown_probe(
             layers += taylor_layers(here, along, levels, frame_of(widened(scene, extent)))
     if show.at and not show.follow:
         layers.append(mark("selection", at, probe.loss, symbol="selection", size=22, legend=None))
+    whole = probe_from(scene, whole_jet(scene, at), None) if scene.train else None
     if not (Curtain.of(scene).lifted and np.isfinite(probe.loss)):
-        return ShownProbe(probe, along, None, None, drawing(scene, layers, theme))
-    critical = spot.critical(sides(scene.view))
-    return ShownProbe(probe, along, _shape(probe.eigenvalues), critical, drawing(scene, layers, theme))
+        return ShownProbe(probe, along, None, None, whole, drawing(scene, layers, theme))
+    critical = _critical_in_all(scene, at) if whole else spot.critical(sides(scene.view))
+    return ShownProbe(
+        probe, along, _shape((whole or probe).eigenvalues), critical, whole, drawing(scene, layers, theme)
+    )

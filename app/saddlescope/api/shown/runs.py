@@ -11,12 +11,11 @@ from saddlescope.analysis.steps import Step, variables
 from saddlescope.api import data, steps
 from saddlescope.api.exercise import Curtain
 from saddlescope.api.operations import Around, StepNumber, Thin, operation
-from saddlescope.api.paths import check_runs
+from saddlescope.api.paths import blaming_run, check_runs
 from saddlescope.api.shown.charts import charts_of
 from saddlescope.api.shown.ground import Drawing, drawing, frame_of
 from saddlescope.api.shown.maps import mapped_runs
-from saddlescope.arrays import Floats
-from saddlescope.errors import blame
+from saddlescope.arrays import Finite, Floats
 from saddlescope.lessons import lesson_entry
 from saddlescope.optimize.hyperparameters import hyperparameters_of, with_role
 from saddlescope.pictures.charts import Chart
@@ -35,10 +34,22 @@ _FAINT = 0.4
 
 
 @dataclass(frozen=True)
+class ShownPlane:
+    """Of a network."""
+
+    view: tuple[Finite, ...]
+    """The one that suits its runs."""
+    held: float | None
+    held_by_run: list[float | None]
+    barrier: float | None
+
+
+@dataclass(frozen=True)
 class ShownPaths:
     drawing: Drawing
     """It has a trail for every run, and the start. A run that is not shown is in no pane."""
     charts: list[Chart]
+    plane: ShownPlane | None
 
 
 @dataclass(frozen=True)
@@ -71,22 +82,22 @@ def progresses(scene: Scene, thin: int, around: int | None = None) -> list[Progr
     check_runs(scene)
     made = []
     for i, runner in enumerate(scene.runners()):
-        with blame(f"runs.{i}"):
-            made.append(progress_of(runner, thin, around))
+        with blaming_run(scene, i):
+            made.append(progress_of(runner, scene.train, thin, around))
     return made
 
 
 @operation("shown/paths")
 def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme: ThemeName = "light") -> ShownPaths:
     """Every run's trail, the start, and the chart. Over a map, a pane has only the mapped run."""
-    runs = progresses(scene, thin or THIN, around)
+    runs, scene = progresses(scene, thin or THIN, around), scene.framed
     show, curtain, mapped = scene.show, Curtain.of(scene), mapped_runs(scene)
-    annotated = show.tab in ("inspect", "step")
+    annotated = show.tab in ("inspect", "step") and not scene.network
     inspected = show.focus if show.tab == "step" or show.follow else None
     layers: list[Layer] = []
     for i, (title, color) in enumerate(zip(run_titles(scene), run_colors(scene), strict=True)):
         samples, verdict = curtain.path(runs[i].samples, runs[i].verdict)
-        made = 0 if scene.runs[i].recorded else int(runs[i].samples.point_steps[-1])
+        made = 0 if scene.runs[i].recorded or scene.is_sliced else int(runs[i].samples.point_steps[-1])
         panes = tuple(pane for pane, run in enumerate(mapped) if run == i) if mapped else (0,)
         layers.append(
             Trail(
@@ -103,9 +114,14 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
                 panes=() if scene.runs[i].hidden else panes,
             )
         )
-    loss = scene.surface.loss(np.array(scene.start))
-    layers.append(mark("start", scene.start, loss, symbol="start", size=12, legend=Message("page.start")))
-    return ShownPaths(drawing(scene, layers, theme), charts_of(scene, runs))
+    start, plane = np.array(scene.start), None
+    if scene.network:
+        found = scene.training.projection
+        start = found.plane.places_of(scene.training.start)
+        plane = ShownPlane(found.view, found.held, found.held_by_run, found.barrier)
+    loss = scene.drawn_surface.loss(start)
+    layers.append(mark("start", tuple(start), loss, symbol="start", size=12, legend=Message("page.start")))
+    return ShownPaths(drawing(scene, layers, theme), charts_of(scene, runs), plane)
 
 
 @operation("shown/step")

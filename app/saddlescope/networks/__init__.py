@@ -1,0 +1,1 @@
+"""Networks: their loss and its derivatives on arrays, and planes through their weights."""

@@ -1,0 +1,209 @@
+"""A rule's steps, carried out on arrays. Unlike the graphs of `interpreter`, these don't grow with the parameters."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
+from operator import itemgetter
+
+import numpy as np
+
+from saddlescope import limits
+from saddlescope.arrays import Floats
+from saddlescope.errors import InputError
+from saddlescope.formula.graph import Node, walk
+from saddlescope.optimize.array_quantities import (
+    Matrix,
+    Value,
+    combined,
+    elementwise,
+    holds,
+    matrix_functions,
+    norm,
+)
+from saddlescope.optimize.rules import IDENTITY, Rule
+from saddlescope.optimize.statements import Block, Command, Function, If, Line, Start, While, formulas_of, targets
+from saddlescope.optimize.tally import KINDS
+from saddlescope.surfaces.objective import Objective
+from saddlescope.text import Message
+from saddlescope.work import checkpoint
+
+Scope = dict[str, Value]
+Action = Callable[[Scope], object]
+_MAKE_MATRICES = ("hessian", "outer", "diag", "inv", "solve", "times", "eigmin", "eigmax", "eigvec")
+
+
+class _Halted(Exception):
+    """The rule has met a `stop`."""
+
+
+def _matrix_use(rule: Rule) -> tuple[Line, str] | None:
+    lines = (line for line in rule.formulas if not any(line in each.arguments for each in rule.drawings))
+    return next(((line, node.op) for line in lines for node in walk([line.graph]) if node.op in _MAKE_MATRICES), None)
+
+
+def check_scales(rule: Rule, dimension: int, name: Message | str, *, typed: bool) -> None:
+    """Refuse a rule that can't serve so many parameters."""
+    if dimension > 2 and (polygon := next((each for each in rule.drawings if each.word == "polygon"), None)):
+        raise InputError("rule_is_planar", position=polygon.position if typed else None, name=name, count=dimension)
+    if dimension > limits.MATRIX_SIDE and (use := _matrix_use(rule)):
+        position, limit = use[0].position if typed else None, limits.MATRIX_SIDE
+        raise InputError("rule_needs_matrix", position=position, name=name, use=use[1], count=dimension, limit=limit)
+
+
+class ArrayInterpreter:
+    """It holds one run's state."""
+
+    def __init__(self, rule: Rule, params: Mapping[str, float], dimension: int, clip: float | None) -> None:
+        self._rule, self._dimension, self._clip = rule, dimension, clip
+        self.counts = Counter[str]()
+        """The evaluations of each of the KINDS, as in `tally`. Those of a plain rule are known without it."""
+        self._recent: dict[str, list[tuple[Floats, Value]]] = {kind: [] for kind in KINDS}
+        self.scope: Scope = {IDENTITY: np.float64(1)} | {name: np.float64(value) for name, value in params.items()}
+        self.scope |= dict.fromkeys(rule.state, np.zeros(dimension))
+        self._functions = self._given_functions()
+        self._has_matrices = _matrix_use(rule) is not None
+        self._body = self._block(rule.body)
+
+    def step(
+        self, objective: Objective, here: tuple[Floats, float, Floats], noise: Floats | None, *, forgets: bool
+    ) -> Floats | None:
+        """The next point, or None if the rule stops. `here` is the point, with the objective's loss and gradient."""
+        self._objective, self._noise = objective, noise
+        self._theta, self._loss, self._gradient = here[0], np.float64(here[1]), self._as_seen(here[2])
+        if forgets:
+            self._recent = {kind: [] for kind in KINDS}
+        self.scope["theta"], self.scope["g"] = self._theta, self._gradient
+        try:
+            self._body(self.scope)
+        except _Halted:
+            return None
+        theta: Floats = self.scope["theta"]
+        return theta if theta.ndim else np.full(self._dimension, theta)
+
+    def _as_seen(self, gradient: Floats) -> Floats:
+        if self._noise is not None:
+            gradient = gradient + self._noise
+        if self._clip and (size := norm(gradient)) > self._clip:
+            gradient = gradient * (self._clip / size)
+        return gradient
+
+    def _evaluated(self, kind: str, place: Value) -> Value:
+        point, recent = place if place.ndim else np.full(self._dimension, place), self._recent[kind]
+        for i, (known, value) in enumerate(recent):
+            if known is point or (known == point).all():
+                recent.insert(0, recent.pop(i))
+                return value
+        if kind == "hessian":
+            value = Matrix(self._objective.hessian(point))
+        elif point is self._theta:
+            value = self._loss if kind == "loss" else self._gradient
+        else:
+            objective = self._objective
+            value = np.float64(objective.loss(point)) if kind == "loss" else self._as_seen(objective.gradient(point))
+        self.counts[kind] += 1
+        recent[:] = [(point, value), *recent[:1]]
+        return value
+
+    def _given_functions(self) -> dict[str, Callable[..., Value]]:
+        size = self._dimension
+        return matrix_functions(size) | {
+            "grad": partial(self._evaluated, "gradient"),
+            "loss": partial(self._evaluated, "loss"),
+            "hessian": partial(self._evaluated, "hessian"),
+            "unit": lambda axis: 1.0 * (np.arange(1, size + 1) == axis),
+            "norm": norm,
+            "dot": lambda u, v: u @ v if u.ndim and v.ndim else np.broadcast_to(u * v, size).sum(),
+            "not": lambda a: np.float64(not holds(a)),
+            "both": lambda a, b: np.float64(holds(a) and holds(b)),
+            "either": lambda a, b: np.float64(holds(a) or holds(b)),
+        }
+
+    def _function(self, op: str) -> Callable[..., Value]:
+        if op in self._rule.functions and op not in self._functions:
+            self._functions[op] = self._defined(self._rule.functions[op])
+        return self._functions.get(op) or (partial(combined, op) if self._has_matrices else elementwise(op))
+
+    def _defined(self, function: Function) -> Callable[..., Value]:
+        body, result = self._block(function.body[:-1]), self._formula(formulas_of(function.body[-1])[0])
+        assigned = set(targets(function.body))
+
+        def call(*arguments: Value) -> Value:
+            own = {name: value for name, value in self.scope.items() if name not in assigned}
+            own.update(zip(function.arguments, arguments, strict=True))
+            body(own)
+            return result(own)
+
+        return call
+
+    def _read_gradient(self, scope: Scope) -> Value:
+        if scope["g"] is self._gradient:
+            self._evaluated("gradient", self._theta)
+        return scope["g"]
+
+    def _formula(self, line: Line) -> Callable[[Scope], Value]:
+        """As a list of calls, since a long formula is deeper than Python's stack."""
+        nodes = walk([line.graph])
+        slot: dict[Node, int] = {node: i for i, node in enumerate(nodes)}
+        numbers: list[Value] = [np.float64(node.value) for node in nodes]
+        counts_g = not self._rule.is_plain
+        names = [
+            (slot[node], self._read_gradient if node.name == "g" and counts_g else itemgetter(node.name))
+            for node in nodes
+            if node.op == "name"
+        ]
+        calls = [(slot[node], self._function(node.op), [slot[arg] for arg in node.args]) for node in nodes if node.args]
+
+        def value(scope: Scope) -> Value:
+            values = numbers.copy()
+            for i, read in names:
+                values[i] = read(scope)
+            for i, function, args in calls:
+                if len(args) == 2:  # most are, and a list of arguments would double their time
+                    values[i] = function(values[args[0]], values[args[1]])
+                else:
+                    values[i] = function(*[values[arg] for arg in args])
+            return values[-1]
+
+        return value
+
+    def _block(self, block: Block) -> Action:
+        actions = [action for statement in block if (action := self._statement(statement))]
+
+        def run(scope: Scope) -> None:
+            for action in actions:
+                action(scope)
+
+        return run
+
+    def _statement(self, statement: object) -> Action | None:
+        """None for what is only drawn."""
+        match statement:
+            case Line(name):
+                value = self._formula(statement)
+                return lambda scope: scope.__setitem__(name, value(scope))
+            case Start(line):
+                assign = self._block((line,))
+                return lambda scope: scope["t"] == 1 and assign(scope)
+            case If(condition, then, otherwise):
+                test, yes, no = self._formula(condition), self._block(then), self._block(otherwise)
+                return lambda scope: yes(scope) if holds(test(scope)) else no(scope)
+            case While(condition, most, body):
+                return partial(_loop, self._formula(condition), most, self._block(body))
+            case Command("stop"):
+                return _halt
+            case Command("swap", (first, second)):
+                a, b = first.typed.name, second.typed.name
+                return lambda scope: scope.update({a: scope[b], b: scope[a]})
+        return None
+
+
+def _loop(test: Callable[[Scope], Value], most: int, body: Action, scope: Scope) -> None:
+    passes = 0
+    while holds(test(scope)) and passes < most:
+        checkpoint()
+        body(scope)
+        passes += 1
+
+
+def _halt(_: Scope) -> None:
+    raise _Halted

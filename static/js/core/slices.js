@@ -1,0 +1,39 @@
+// Scenes of more than two parameters. Their picture is a slice: through the selected run, or a network's plane.
+
+import { playhead } from "./playback.js";
+import { entryAt, trailOf } from "./runs.js";
+import { keyOf } from "./server.js";
+import { set, state } from "./store.js";
+
+/** @param {Scene} scene */
+export const isSliced = ({ network, train }) => network !== null || train.length > 0;
+
+/** The scene's view. Until the user chooses one, a network's follows from its runs. */
+export const sceneView = () =>
+  state.scene.view.length ? state.scene.view : (state.paths?.plane?.view ?? [-1, 1, -1, 1]);
+
+/** With those that are trained as the selected run has them at the playhead. */
+export function shownConstants() {
+  const { constants, train } = state.scene;
+  const samples = train.length > 0 && trailOf(state.show.focus)?.samples;
+  if (!samples) return constants;
+  const entry = entryAt(samples.steps, samples.x.length, playhead());
+  return { ...constants, ...Object.fromEntries(train.map((name) => [name, samples.trained?.[name][entry] ?? 0])) };
+}
+
+/** Only what decides a scene's runs. @param {Scene} scene */
+export function trainingOf(scene) {
+  const { f, axes, constants, train, start, data, model, network, plane, loss, holdout, steps, seed, shuffle } = scene;
+  const runs = scene.runs.map((run) => ({ ...run, label: null, hidden: false, color: null }));
+  return { f, axes, constants, train, start, data, model, network, plane, loss, holdout, steps, seed, shuffle, runs };
+}
+
+/** Whether the ground is that of a plane which the runs have since left. */
+export const isOldPlane = () =>
+  Boolean(state.scene.network && state.ground && state.paths) &&
+  keyOf(state.ground && trainingOf(state.ground.asked)) !== keyOf(state.paths && trainingOf(state.paths.asked));
+
+/** Until the runs change. */
+export const haltTraining = () => set({ halted: keyOf(trainingOf(state.scene)) });
+
+export const isHalted = () => state.halted !== null && state.halted === keyOf(trainingOf(state.scene));

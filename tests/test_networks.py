@@ -1,0 +1,366 @@
+"""Networks against PyTorch."""
+
+import itertools
+import pickle
+import runpy
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import saddlescope
+from saddlescope import InputError, Scene, cache
+from saddlescope.api.data import batch_sizes
+from saddlescope.api.shown.ground import FINEST, ground_grid
+from saddlescope.api.shown.learning import shown_learning, shown_progress
+from saddlescope.api.shown.runs import shown_paths
+from saddlescope.formula.derivatives import differentiate
+from saddlescope.formula.evaluate import Tape
+from saddlescope.formula.graph import apply, named
+from saddlescope.networks import training
+from saddlescope.networks.layout import SLOPES
+from saddlescope.optimize.optimizers import OPTIMIZERS
+
+torch = pytest.importorskip("torch")
+KINDS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU, "sigmoid": torch.nn.Sigmoid, "linear": torch.nn.Identity}
+LOSSES = {
+    "cross_entropy": lambda out, y: torch.nn.functional.cross_entropy(out, y.long()),
+    "mse": lambda out, y: torch.nn.functional.mse_loss(out[:, 0], y),
+    "sse": lambda out, y: torch.nn.functional.mse_loss(out[:, 0], y, reduction="sum"),
+    "mae": lambda out, y: torch.nn.functional.l1_loss(out[:, 0], y),
+    "huber": lambda out, y: torch.nn.functional.huber_loss(out[:, 0], y),
+}
+ADAM, GD = {"optimizer": "adam", "params": {"lr": 0.02}}, {"optimizer": "gd", "params": {"lr": 0.2}}
+
+
+def scene_of(hidden=(6, 5), activation="tanh", loss="cross_entropy", features=3, rows=70, **more):
+    random = np.random.RandomState(rows)
+    x = random.standard_normal((rows, features))
+    y = np.sin(2 * x[:, 0]) + x[:, -1]
+    y = np.digitize(y, [-0.5, 0.5]) if loss == "cross_entropy" else y
+    network = {"hidden": hidden, "activation": activation, "seed": 3}
+    return Scene(data={"x": x, "y": y}, network=network, loss=loss, **{"runs": [ADAM, GD], "steps": 50} | more)
+
+
+def model_of(scene):
+    sizes = saddlescope.weights(scene, step=0).sizes
+    kind = KINDS[scene.network.activation]
+    layers = [part for pair in itertools.pairwise(sizes) for part in (torch.nn.Linear(*pair), kind())]
+    return torch.nn.Sequential(*layers[:-1]).double()
+
+
+def loss_of(scene, part=0):
+    """Of flat weights, through a real torch.nn.Sequential."""
+    model, rows = model_of(scene), scene.source.rows[part]
+    x, y, shapes = torch.tensor(rows.features.T), torch.tensor(rows.y), dict(model.named_parameters())
+
+    def loss(flat):
+        parts = torch.as_tensor(flat).split([each.numel() for each in shapes.values()])
+        weights = {name: own.view_as(like) for (name, like), own in zip(shapes.items(), parts, strict=True)}
+        return LOSSES[scene.loss](torch.func.functional_call(model, weights, x), y)
+
+    return loss
+
+
+CASES = [
+    {},
+    {"activation": "relu", "rows": 333},
+    {"activation": "sigmoid", "loss": "mse", "features": 1},
+    {"activation": "linear", "loss": "huber", "hidden": (3, 1, 4)},
+    {"loss": "mae", "hidden": (9,)},
+    {"loss": "mse", "hidden": ()},
+    {"hidden": (20, 12), "rows": 6_001, "features": 5},
+]
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_losses_gradients_paths_and_eigenvalues_are_pytorchs(case):
+    scene = scene_of(**case, holdout=0.2)
+    loss, held_out, path = loss_of(scene), loss_of(scene, 1), saddlescope.paths(scene)[0]
+    theta = torch.tensor(saddlescope.weights(scene, step=0).weights, requires_grad=True)
+    optimizer, seen = torch.optim.Adam([theta], lr=0.02), []
+    for step in range(51):
+        optimizer.zero_grad()
+        (value := loss(theta)).backward()
+        seen.append([value.item(), theta.grad.norm().item(), held_out(theta).item()])
+        if step < 50:
+            optimizer.step()
+    assert np.allclose(np.transpose(seen), [path.loss, path.grad_norm, path.test_loss], rtol=1e-8, atol=1e-12)
+    assert np.allclose(saddlescope.weights(scene, step=50).weights, theta.detach(), rtol=0, atol=1e-8)
+    if case.get("rows", 0) < 1_000:
+        right = np.linalg.eigvalsh(torch.autograd.functional.hessian(loss, theta.detach(), vectorize=True))
+        assert np.allclose(saddlescope.spectrum(scene, step=50).eigenvalues, right, rtol=0, atol=1e-8)
+
+
+def test_lanczos_finds_both_ends_and_brackets_the_positive_share():
+    scene = scene_of(hidden=(24, 20), rows=120)
+    found, theta = saddlescope.spectrum(scene, step=20), torch.tensor(saddlescope.weights(scene, step=20).weights)
+    right = np.linalg.eigvalsh(torch.autograd.functional.hessian(loss_of(scene), theta, vectorize=True))
+    assert len(right) > 500 and found.eigenvalues is None
+    assert np.allclose([found.smallest, found.largest], right[[0, -1]], rtol=0, atol=1e-8)
+    assert found.positive[0] - 0.07 < np.mean(right > 1e-9) < found.positive[1] + 0.07
+    assert found.positive[1] - found.positive[0] < 0.6
+
+
+@pytest.mark.parametrize("name", ["tanh", "relu", "sigmoid"])
+def test_an_activations_slope_is_that_of_the_table_of_operators(name):
+    value = apply(name, named("a"))
+    ours, tables = Tape([SLOPES[name](value), *differentiate([value], named("a"))]).values({"a": np.linspace(-9, 9)})
+    assert np.allclose(ours, tables, rtol=0, atol=1e-15)
+
+
+@pytest.mark.parametrize("plane", ["pca", "random", "hessian", "between"])
+@pytest.mark.parametrize("case", [{}, {"loss": "sse", "hidden": (), "rows": 777}], ids=str)
+def test_the_surface_is_exact_and_paths_are_projected(plane, case):
+    scene = scene_of(**case, plane=plane, holdout=0.3, runs=[ADAM, ADAM | {"batch": 9}])
+    found, grid = saddlescope.weights(scene, run=1, step=17), saddlescope.surface(scene, size=7)
+    for part, ours in enumerate([grid.loss, grid.test_loss]):
+        loss = loss_of(scene, part)
+        right = [[loss(found.origin + x * found.u + y * found.v).item() for x in grid.x] for y in grid.y]
+        assert np.allclose(ours, right, rtol=1e-10)
+    path = saddlescope.paths(scene)[1]
+    place = np.linalg.lstsq(np.column_stack([found.u, found.v]), found.weights - found.origin)[0]
+    assert np.allclose([path.x[17], path.y[17]], place, atol=1e-9)
+    assert path.loss[17] == pytest.approx(loss_of(scene)(found.weights).item(), rel=1e-10)
+    assert grid.x[0] <= path.x.min() <= path.x.max() <= grid.x[-1]
+
+
+def test_each_plane_is_what_its_name_says():
+    def plane_of(name):
+        return saddlescope.weights(scene_of(plane=name))
+
+    scene = scene_of()
+    steps = np.array([[saddlescope.weights(scene, run=run, step=step).weights for step in range(51)] for run in (0, 1)])
+    points = steps.reshape(102, -1)
+    _, sizes, directions = np.linalg.svd(points - points.mean(axis=0))
+    assert np.allclose(abs(directions[:2] @ np.transpose([plane_of("pca").u, plane_of("pca").v])), np.eye(2), atol=1e-7)
+    assert shown_paths(scene).plane.held == pytest.approx((sizes[:2] ** 2).sum() / (sizes**2).sum())
+
+    random = plane_of("random")
+    for direction in (random.u, random.v):
+        for (own, _), (end, _) in zip(*map(scene.source.layout.layers, (direction, steps[0, -1])), strict=True):
+            assert np.allclose(np.linalg.norm(own, axis=1), np.linalg.norm(end, axis=1))
+    assert random.held < 0.2
+
+    hessian = torch.autograd.functional.hessian(loss_of(scene), torch.tensor(steps[0, -1]), vectorize=True)
+    vectors = np.linalg.eigh(hessian.numpy())[1]
+    assert np.allclose(
+        abs(np.array([plane_of("hessian").u @ vectors[:, -1], plane_of("hessian").v @ vectors[:, -2]])), 1
+    )
+
+    between = plane_of("between")
+    for weights in (steps[0, 0], steps[0, -1], steps[1, -1]):
+        offset = weights - between.origin
+        assert np.allclose(offset, offset @ between.u * between.u + offset @ between.v * between.v)
+    line = [loss_of(scene)(weights).item() for weights in np.linspace(steps[0, -1], steps[1, -1], 25)]
+    assert shown_paths(scene_of(plane="between")).plane.barrier == pytest.approx(max(line) - max(line[0], line[-1]))
+
+
+@pytest.mark.parametrize("runs", [[], [GD | {"params": {"lr": 0}}], [GD | {"params": {"lr": 1e300}}] * 2])
+@pytest.mark.parametrize("plane", ["pca", "random", "hessian"])
+def test_runs_that_span_no_plane_still_get_one(runs, plane):
+    scene = scene_of(activation="relu", loss="mse", runs=runs, plane=plane)
+    assert np.isfinite(saddlescope.surface(scene, size=5).loss).all()
+    assert saddlescope.figure(scene).data[0].type == "contour"
+
+
+def test_a_run_that_flies_off_leaves_the_plane_to_the_others():
+    scene = scene_of(activation="linear", loss="mse", runs=[GD | {"params": {"lr": 5}}, ADAM])
+    assert saddlescope.paths(scene)[0].verdict == "diverged"
+    assert np.abs(scene.framed.view).max() < 20
+
+
+def test_steps_that_are_not_kept_are_made_again(monkeypatch):
+    runs = [ADAM | {"batch": 16, "noise": 0.1}, GD]
+    whole = saddlescope.weights(scene_of(runs=runs, plane="between"), step=33)
+    places = saddlescope.paths(scene_of(runs=runs, plane="between"))[0].x
+    monkeypatch.setattr(training, "_KEPT_BYTES", 10_000)
+    sparse = scene_of(runs=runs, plane="between")
+    assert sparse.training.trajectories[0].points.shape[1] < 10
+    assert (saddlescope.weights(sparse, step=33).weights == whole.weights).all()
+    assert np.allclose(saddlescope.paths(sparse)[0].x, places, rtol=0, atol=1e-12)
+
+
+def test_100_000_weights_and_60_000_rows_train_in_bounded_memory():
+    scene = scene_of(hidden=(320, 320), rows=60_000, runs=[{"optimizer": "adam", "batch": 16}], steps=400)
+    tracemalloc.start()
+    (path,) = saddlescope.paths(scene)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert scene.training.network.dimension > 100_000 and len(path.x) == 401
+    assert path.loss[-1] < path.loss[0] / 2
+    assert peak < 0.5 * 401 * 8 * scene.training.network.dimension
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_an_optimizer_trains_or_is_refused_by_name(name):
+    try:
+        scene = Scene(data={"set": "circles"}, network={"hidden": [30, 20]}, runs=[{"optimizer": name}], steps=30)
+    except ValueError as error:
+        assert name in ("newton", "saddle_free_newton", "bfgs", "trust_region", "nelder_mead")
+        assert "752" in str(error) and name.split("_")[0] in str(error).lower()
+    else:
+        (path,) = saddlescope.paths(scene)
+        assert path.loss[-1] < path.loss[0]
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        {"optimizer": "momentum", "batch": 16, "schedule": "0.97^t", "clip": 0.3},
+        {"optimizer": "sam", "noise": 0.05, "batch": 33},
+        {"optimizer": "saddle_free_newton", "params": {"lr": 0.3, "damping": 0.5}},
+        {"optimizer": "gd_armijo"},
+        {"rule": "m = 0.9m + g/norm(g)\ntheta = theta - lr*m*min(1, loss(theta))", "params": {"lr": 0.02}},
+    ],
+    ids=str,
+)
+def test_the_exported_script_walks_the_same_path(run, tmp_path):
+    scene = scene_of(hidden=(4,), runs=[run], steps=20, holdout=0.1, seed=5)
+    (script := tmp_path / "script.py").write_bytes(saddlescope.export(scene, "py"))
+    ((first, last),) = runpy.run_path(str(script))["paths"]
+    torch.set_default_dtype(torch.float32)
+    assert first == saddlescope.weights(scene, step=0).weights.tolist()
+    assert np.allclose(last, saddlescope.weights(scene).weights, rtol=0, atol=1e-8)
+
+
+def test_runs_never_see_the_rows_that_are_held_out():
+    x, y = np.random.RandomState(0).standard_normal((2, 40))
+    for source in ({"network": {"hidden": [3]}}, {"model": "w*x + b", "start": (0, 0)}):
+        said = source | {"holdout": 0.25, "runs": [GD], "steps": 9}
+        scene = Scene(data={"x": x, "y": y, "standardize": True}, **said)
+        held = np.isin(y, scene.source.rows.held_out.y)
+        other = Scene(data={"x": x + 9 * held, "y": y - 5 * held, "standardize": True}, **said)
+        (ours,), (others,) = saddlescope.paths(scene), saddlescope.paths(other)
+        assert held.sum() == 10 and (ours.loss == others.loss).all() and (ours.test_loss != others.test_loss).all()
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"),
+    [
+        ({"hidden": (), "loss": "mse", "steps": 400, "runs": [GD]}, "minimum"),
+        ({"hidden": (2,), "activation": "linear", "loss": "mse", "steps": 900, "runs": [GD]}, "resting"),
+        ({"runs": [{"rule": "theta = 0*theta"}], "loss": "mse", "steps": 5}, "moving"),
+        ({"runs": [{"rule": "theta = where(t == 1, 0, theta - 0.3g)"}], "loss": "mse", "steps": 60}, "resting"),
+        ({"runs": [{"rule": "theta = where(t == 1, 0, theta - 0.3g)"}], "loss": "mse", "hidden": (3,)}, "saddle"),
+        ({"hidden": (4,) * 9, "activation": "sigmoid", "steps": 300, "runs": [GD]}, "plateau"),
+        ({"runs": [GD | {"params": {"lr": 1e-7}}]}, "moving"),
+        ({"runs": [{"optimizer": "sign_gd", "params": {"lr": 0.5}}], "hidden": (), "loss": "mse"}, "oscillating"),
+    ],
+)  # fmt: skip
+def test_verdicts_come_from_the_whole_network(said, verdict):
+    assert saddlescope.paths(scene_of(**said))[0].verdict == verdict
+
+
+def test_a_loss_that_falls_for_ever_is_at_no_minimum():
+    scene = Scene(data={"set": "xor", "noise": 0}, runs=[ADAM | {"params": {"lr": 0.1}}], steps=3_000)
+    (path,) = saddlescope.paths(scene)
+    assert path.grad_norm[-1] < 1e-4 and path.verdict == "moving"
+
+
+@pytest.mark.parametrize("operation", ["critical_points", "lowest", "basins", "sweep", "tune", "best_fit"])
+def test_nothing_of_a_slice_is_given_as_the_networks(operation):
+    with pytest.raises(InputError, match=r"slice|network"):
+        getattr(saddlescope, operation)(scene_of())
+
+
+@pytest.mark.parametrize(
+    ("said", "code", "field"),
+    [
+        ({"model": "w*x"}, "model_or_network", "network"),
+        ({"start": [0, 0]}, "not_for_a_network", "start"),
+        ({"loss": "cross_entropy"}, "not_a_class", "loss"),
+        ({"network": {"hidden": [600, 600]}}, "too_many_weights", "network.hidden"),
+        ({"network": {"hidden": [0]}}, "field_greater_than_equal", "network.hidden.0"),
+        ({"plane": "between", "runs": [GD]}, "plane_needs_runs", "plane"),
+        ({"holdout": 0.1}, "holdout_rows", "holdout"),
+        ({"data": {"x": [[1, 2], [3]], "y": [0, 1]}}, "uneven_rows", "data.x"),
+        ({"data": {"x": [[1, 2], [3, None]], "y": [0, 1]}}, "feature_value", "data.x"),
+        ({"data": {"x": [[1, 2], [3, "a"]], "y": [0, 1]}}, "features_type", "data.x"),
+        ({"data": {"set": "digits", "rows": 5000}}, "field_less_than_equal", "data.rows"),
+        ({"runs": [{"recorded": {"x": [0], "y": [0]}}]}, "needs_two_parameters", "runs.0.recorded"),
+        ({"runs": [{"rule": "theta = theta - hessian(theta)"}]}, "matrix_misused", "runs.0.rule"),
+        ({"steps": 1_000_000}, "too_much_work", None),
+    ],
+)
+def test_bad_input_is_named(said, code, field):
+    with pytest.raises(InputError) as caught:
+        saddlescope.paths({"data": {"x": [[1, 2], [3, 5]], "y": [0.5, 1]}, "network": {}} | said)
+    assert (caught.value.code, caught.value.field) == (code, field)
+    assert "{" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        lambda: scene_of(plane="random", holdout=0.25, view=(-1, 1, -2, 2)),
+        lambda: scene_of(hidden=(), loss="mse", features=1),
+        lambda: Scene(data={"set": "digits"}, network={"hidden": [8], "activation": "relu", "seed": 7}),
+        lambda: Scene(data={"x": [[1, 2]], "y": [3], "names": ["a;", "面积", "y"]}, network={}),
+    ],
+)
+def test_links_files_and_pickles_hold_a_network(scene):
+    scene = scene()
+    assert saddlescope.from_link(saddlescope.to_link(scene)) == scene
+    assert Scene(**scene.model_dump(mode="json")) == scene == pickle.loads(pickle.dumps(scene))
+
+
+def test_exports():
+    scene = scene_of(holdout=0.2, show={"plot": "3d", "layers": ["held_out"]})
+    header, first = saddlescope.export(scene, "csv").decode("utf-8-sig").splitlines()[:2]
+    assert header == "run,step,u,v,loss,grad_norm,test_loss"
+    assert float(first.split(",")[-1]) == saddlescope.paths(scene)[0].test_loss[0]
+    assert b'"critical_points":null' in saddlescope.export(scene, "json")
+    assert b"of the paths' variance" in saddlescope.export(scene, "html").replace(b"\\u0027", b"'")
+
+
+def test_the_scores_at_the_playhead_are_pytorchs():
+    scene = Scene(data={"set": "digits"}, holdout=0.2, runs=[ADAM | {"batch": 64}], steps=60)
+    shown, found, model = shown_learning(scene, step=40), saddlescope.weights(scene, step=40), model_of(scene)
+    torch.nn.utils.vector_to_parameters(torch.tensor(found.weights), model.parameters())
+    rows, (score,), (path,) = scene.source.rows.held_out, shown.scores, saddlescope.paths(scene)
+    wrong = (model(torch.tensor(rows.features.T)).argmax(1).numpy() != rows.y).sum()
+    assert score.test_accuracy == pytest.approx(1 - wrong / 359) and f"{wrong} of 359" in str(shown.prediction.caption)
+    assert score.plane_loss == pytest.approx(loss_of(scene)(found.origin + path.x[40] * found.u + path.y[40] * found.v))
+    assert score.loss == pytest.approx(loss_of(scene)(found.weights)) != score.plane_loss
+
+
+def test_the_sharpness_chart_has_the_largest_eigenvalue():
+    scene = scene_of(show={"chart": "sharpness"})
+    line = shown_paths(scene).charts[0].lines[0]
+    right = [saddlescope.spectrum(scene, step=step).largest for step in line.steps.tolist()]
+    assert np.allclose(line.y, right, rtol=0.01)
+
+
+def test_progress_goes_from_nothing_to_all():
+    cache.forget()
+    assert shown_progress(scene_of()).share == 0
+    saddlescope.paths(scene_of())
+    assert shown_progress(scene_of()).share == 1
+
+
+def test_batch_sizes_are_compared_at_equal_epochs():
+    sizes = batch_sizes(scene_of(rows=200, runs=[GD]), epochs=10).sizes
+    assert [each.size for each in sizes] == [8, 32, 160]
+    assert sizes[0].train_loss.max() < sizes[-1].train_loss.min() and sizes[-1].noise == 0 < sizes[0].noise
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"data": {"set": "spirals"}, "network": {"activation": "relu"}, "plane": "between"},
+        {"data": {"set": "digits"}, "plane": "random", "steps": 100, "runs": [ADAM | {"batch": 64}]},
+        {"data": {"set": "circles"}, "plane": "hessian"},
+        {"data": {"set": "wave", "rows": 5_000}},
+        {"data": {"set": "outliers", "rows": 20_000}, "loss": "mae"},
+        {"data": {"set": "houses", "rows": 20_000}},
+    ],
+    ids=str,
+)
+def test_the_sampled_picture_is_within_a_hundredth_of_its_range(said):
+    scene = Scene(**said).framed
+    grid, random = ground_grid(scene, FINEST)[0], np.random.RandomState(0)
+    i, j = random.randint(len(grid.x), size=(2, 500))
+    right = scene.drawn_surface.losses(np.column_stack([grid.x[i], grid.y[j]]))
+    assert len(grid.x) == 129 and abs(grid.loss[j, i] - right).max() < 0.01 * np.ptp(grid.loss)
+    assert grid.loss.min() >= 0

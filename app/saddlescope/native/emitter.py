@@ -276,15 +276,21 @@ class Emitter:
             self._define(f"lanes_{function}", args[0].type, len(args), body) if args[0].wide else function, args
         )
 
-    def _rarely(self, function: str, condition: Value, x: Value, usual: Value) -> Value:
-        """libm's value in the lanes where the condition holds, behind a branch that is seldom taken."""
-        flag = self.in_any_lane(condition)
+    def seldom(self, flag: str, usual: Sequence[Value], mend: Callable[[], Sequence[Value]]) -> list[Value]:
+        """The `usual` values; or those of `mend`, behind a branch that is taken in the rare case that `flag` holds."""
         before, rare, after = self._block, self.label(), self.label()
         self.lines.append(
             f'br i1 {flag}, label %{rare}, label %{after}, !prof !{{!"branch_weights", i32 1, i32 100000}}'
         )
         self.begin(rare)
-        mended = self.select(condition, self._in_each_lane(function, [x]), usual)
+        mended = mend()
         self.lines.append(f"br label %{after}")
         self.begin(after)
-        return self.each(f"phi T [{{}}, %{before}], [{{}}, %{rare}]", usual, mended)
+        return [
+            self.each(f"phi T [{{}}, %{before}], [{{}}, %{rare}]", *pair) for pair in zip(usual, mended, strict=True)
+        ]
+
+    def _rarely(self, function: str, condition: Value, x: Value, usual: Value) -> Value:
+        """libm's value in the lanes where the condition holds."""
+        flag = self.in_any_lane(condition)
+        return self.seldom(flag, [usual], lambda: [self.select(condition, self._in_each_lane(function, [x]), usual)])[0]

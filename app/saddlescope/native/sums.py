@@ -43,13 +43,22 @@ def _added(out: Emitter, totals: list[Value], terms: list[Value]) -> list[Value]
     return [out.each("fadd T {}, {}", total, term) for total, term in zip(totals, terms, strict=True)]
 
 
+def _without_padding(out: Emitter, values: list[Value], left: str) -> list[Value]:
+    """Zero in the lanes past the `left` rows. Only the last vector has any, and masking each one is slow."""
+
+    def masked() -> list[Value]:
+        lanes = Value((f"<{', '.join(f'i64 {i}' for i in range(WIDTH))}>",), True, "i64")
+        inside = out.each("icmp slt T {}, {}", lanes, Value((left,), element="i64"), element="i1")
+        return [out.select(inside, value, literal(0)) for value in values]
+
+    values = [out.widen(value, 1) for value in values]
+    return out.seldom(out.line(f"icmp slt i64 {left}, {WIDTH}"), values, masked)
+
+
 def _across_rows(out: Emitter, terms: list[Node], first: str, end: str) -> list[Value]:
-    lanes = Value((f"<{', '.join(f'i64 {i}' for i in range(WIDTH))}>",), True, "i64")
     with out.loop(first, end, WIDTH, [out.widen(literal(0), 1)] * len(terms)) as loop:
-        left = Value((out.line(f"sub i64 {end}, {loop.index}"),), element="i64")
-        inside = out.each("icmp slt T {}, {}", lanes, left, element="i1")
-        values = [out.select(inside, value, literal(0)) for value in _terms_at(out, terms, loop.index, 1)]
-        loop.following = _added(out, loop.carried, values)
+        left = out.line(f"sub i64 {end}, {loop.index}")
+        loop.following = _added(out, loop.carried, _without_padding(out, _terms_at(out, terms, loop.index, 1), left))
     totals = [literal(0)] * len(terms)
     for lane in range(WIDTH):
         strands = [Value((out.line(f"extractelement {v.type} {v}, i64 {lane}"),)) for v in loop.following]

@@ -1,5 +1,6 @@
 import contextvars
 import itertools
+import logging
 import socket
 import struct
 import sys
@@ -250,3 +251,11 @@ def test_the_server_outlives_connections_that_are_reset(workers):
                     phone.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, abruptly)
                     phone.sendall(sent)
             assert httpx.get(f"{address}healthz", trust_env=False, timeout=30).status_code == 200
+
+
+def test_a_reply_that_winloop_could_not_send_is_not_logged_as_a_fault():
+    def is_logged(error):
+        return server._is_a_fault(logging.makeLogRecord({"exc_info": error and (type(error), error, None)}))
+
+    errors = [RuntimeError("Cannot call write() when UVStream is closing"), RuntimeError("another"), None]
+    assert list(map(is_logged, errors)) == [False, True, True]

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import logging
 import socket
 import sys
 import threading
@@ -28,7 +29,14 @@ def _warm_up() -> None:
     _ = static_files()[1]["plotly.min.js"].compressed, describe(scene), shown_paths(scene), shown_ground(scene)
 
 
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """Winloop raises where other loops drop a reply whose client has left, and each would print a traceback."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (isinstance(error, RuntimeError) and "when UVStream is closing" in str(error))
+
+
 def worker_app() -> FastAPI:
+    logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
     sys.setswitchinterval(0.0005)  # or a search makes a drag wait 5 ms each time that it wants the interpreter
     app = create_app()
     gc.freeze()

@@ -3,6 +3,8 @@
 import base64
 import json
 import re
+from fractions import Fraction
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
@@ -21,6 +23,8 @@ KINDS = {
     "one parameter": "?f=w^4-w^2&run=gd&map=basins&tab=inspect&follow=1&step=2",
     "a batch and its step": "?set=outliers&run=momentum:batch=5&tab=step&step=7&lang=zh",
     "a line search in the flow": "?f=booth&run=bfgs&layers=flow&tab=step&step=2",
+    "a run that leaps far": "?f=x^4%2By^4&start=2,1&run=gd:lr=10&run=gd:lr=1e5",
+    "steps far to either side": "?f=bowl&run=recorded&x1=1,1e7,-1e8,0.5,2&y1=1,0.5,-2,-1,1e9",
     "a recorded run": f"?f=bowl&run=gd{RECORDED}&focus=1&tab=step&step=1",
 }
 ON_SCREEN = """[0, 1].slice(0, state.rival ? 2 : 1).flatMap((pane) => paneLayers(pane).map((layer) => [pane, layer]))"""
@@ -55,16 +59,48 @@ def places(layer, step):
     return [layer["x"], layer["y"]] if "x" in layer else None
 
 
+def crossings(line, view, farthest=np.inf):
+    """Where each segment comes into the view and leaves it, in exact arithmetic and as shares of the view."""
+    found = []
+    for ends in pairwise((line.T - view[::2]) / np.subtract(view[1::2], view[::2])):
+        if not np.isfinite(ends).all() or np.abs(ends).max(axis=1).min() > farthest:
+            continue
+        a, b = (np.array([Fraction(part) for part in end]) for end in ends)
+        shares = [0, 1, *((edge - a[i]) / (b[i] - a[i]) for i in (0, 1) for edge in (0, 1) if a[i] != b[i])]
+        stops = [a + share * (b - a) for share in sorted(shares) if 0 <= share <= 1]
+        if inside := [stop for stop in stops if all(0 <= part <= 1 for part in stop)]:
+            found.append([*inside[0], *inside[-1]])
+    return np.array(found, float).reshape(-1, 4)
+
+
+def check_line(drawn, wanted, view, name):
+    """A figure can't hold a point that is very far, but the segments to and from it must cross the view as they do."""
+    reach = 1e3 * np.subtract(view[1::2], view[::2])[:, None]
+    far, far_drawn = ((abs(line - np.array(view[::2])[:, None]) > reach).any(axis=0) for line in (wanted, drawn))
+    if not far.any():
+        np.testing.assert_allclose(drawn, wanted, rtol=1e-9, err_msg=name)
+        return
+    near, near_drawn = (
+        line[:, ~out & ~np.isnan(line).any(axis=0)] for line, out in ((wanted, far), (drawn, far_drawn))
+    )
+    np.testing.assert_allclose(near_drawn, near, rtol=1e-9, err_msg=name)
+    seen = crossings(drawn, view)
+    for some, among in ((seen, crossings(wanted, view)), (crossings(wanted, view, farthest=1e9), seen)):
+        assert all((abs(among - one).max(axis=1) < 1e-3).any() for one in some), name
+
+
 def check_against_the_screen(figure, screen, step):
-    traces = layers_of(figure)
+    traces, layout = layers_of(figure), figure["layout"]
     assert traces.keys() == screen.keys()
     for key, layer in screen.items():
         if layer["kind"] == "image":
             assert traces[key]["z"] == layer["cells"]
         elif wanted := places(layer, step):
-            drawn = np.array([traces[key]["x"], traces[key]["y"]], float)
-            compared = ~(np.isnan(drawn) & (abs(np.array(wanted, float)) > 1e4))  # a figure leaves out what is so far
-            np.testing.assert_allclose(drawn[compared], np.array(wanted, float)[compared], rtol=1e-9, err_msg=key[0])
+            drawn, wanted = np.array([traces[key]["x"], traces[key]["y"]], float), np.array(wanted, float)
+            if layer["kind"] in ("trail", "lines") and "range" in layout.get("yaxis", {}):
+                check_line(drawn, wanted, [*layout["xaxis"]["range"], *layout["yaxis"]["range"]], key[0])
+            else:
+                np.testing.assert_allclose(drawn, wanted, rtol=1e-9, err_msg=key[0])
 
 
 def check_every_form(page):
@@ -114,7 +150,7 @@ def test_on_every_kind_of_scene_and_in_3d(visit, link):
     screen = check_every_form(page)
     if page.is_visible("text='3D'"):
         page.click("text='3D'")
-        of_extra_ground = {"margin", "view"}
+        of_extra_ground = {"margin", "view", "margin label"}
         names = json.dumps(sorted({name for name, pane in screen if pane == 0} - of_extra_ground), ensure_ascii=False)
         in_3d = "(await module('plot/overlay')).solidTraces().map(({meta}) => meta.layer).sort()"
         until(page, f"state.sight && {in_3d}.join() === {names}.join()")
@@ -140,12 +176,14 @@ def test_the_png_has_the_maps_and_the_paths_where_they_belong(visit):
 
 def test_the_turned_camera_is_in_the_link_and_in_the_exports(visit):
     page = visit("?f=bowl&plot=3d&run=none")
+    eye = "document.getElementById('space')._fullLayout.scene._scene.getCamera().eye"
+    usual = state(page, eye)
     page.press("#space", "ArrowLeft")
     settle(page)
     scene = saddlescope.from_link(page.url)
-    on_screen = state(page, "document.getElementById('space')._fullLayout.scene._scene.getCamera().eye")
+    on_screen = state(page, eye)
     with page.expect_response("**/api/picture") as reply:
         download(page, "PNG")
     for figure in (reply.value.json(), html_figure(download(page, "HTML")), saddlescope.figure(scene).to_dict()):
         assert figure["layout"]["scene"]["camera"]["eye"] == pytest.approx(on_screen, abs=1e-3)
-    assert on_screen["x"] != pytest.approx(-1.15, abs=0.05)
+    assert on_screen["x"] != pytest.approx(usual["x"], abs=0.05)

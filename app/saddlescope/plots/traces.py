@@ -40,12 +40,36 @@ _POSITIONS: dict[Beside, str] = {
 """Plotly calls the corners as we do."""
 _FARTHEST_VIEWS = 1e4
 """SVG and WebGL can't draw a line to 1e100."""
+_RESOLVED_VIEWS = 1e11
+"""Between two points that are both farther than this, doubles can't tell where the line crosses the picture."""
 _THICKER_IN_3D = 2.4
 
 
 def _near(values: Floats, edges: View) -> list[float]:
     with np.errstate(all="ignore"):
         return list(np.where(abs(values - edges[0]) <= _FARTHEST_VIEWS * sides(edges), values, np.nan).tolist())
+
+
+def _within_reach(x: Floats, y: Floats, edges: View) -> Floats:
+    """A line's x and y. A point that is too far gives way to a gap, and its segments end where they go out of reach."""
+    points, corner, size = np.column_stack([x, y]), np.array(edges[::2]), sides(edges)
+    with np.errstate(all="ignore"):
+        distances = (abs(points - corner) / size).max(axis=1)
+        far = distances > _FARTHEST_VIEWS
+        if not far.any():
+            return points.T
+        backwards = (distances[:-1] > distances[1:])[:, None]  # the nearer end has the digits that count
+        near = np.where(backwards, points[1:], points[:-1])
+        way = np.where(backwards, -1, 1) * np.diff(points, axis=0)
+        crossings = np.sort([(corner + side * _FARTHEST_VIEWS * size - near) / way for side in (-1, 1)], axis=0)
+        first, last = np.maximum(0, crossings[0].max(axis=1)), np.minimum(1, crossings[1].min(axis=1))
+        ends = near + np.array([first, last])[..., None] * way
+        reached = (first < last) & (np.minimum(distances[:-1], distances[1:]) < _RESOLVED_VIEWS)
+    entry, leaving = np.where(backwards, ends[::-1], ends)
+    points[far] = np.nan
+    stops = np.stack([points[:-1], entry, leaving], axis=1)
+    kept = np.column_stack([np.ones_like(reached), reached & far[:-1], reached & far[1:]])
+    return np.vstack([stops[kept], points[-1:]]).T
 
 
 def _colorscale(image: Image, theme: Theme) -> list[list[Any]]:
@@ -117,7 +141,11 @@ def flat_trace(layer: Layer, edges: View, theme: Theme) -> Figure:
             x, y = np.array([layer.x]), np.array([layer.y])
             look = _text(layer, color)
             look["textfont"] |= {"weight": "bold", "shadow": ", ".join([f"0 0 3px {theme.colors['page']}"] * 3)}
-    return _common(layer) | {"type": "scatter", "x": _near(x, edges[:2]), "y": _near(y, edges[2:])} | look
+    if isinstance(layer, Trail | Lines):
+        across, up = _within_reach(x, y, edges).tolist()
+    else:
+        across, up = _near(x, edges[:2]), _near(y, edges[2:])
+    return _common(layer) | {"type": "scatter", "x": across, "y": up} | look
 
 
 def _text(label: Label, color: str) -> Figure:

@@ -28,6 +28,21 @@ def test_points_there_are_marked_but_not_counted_and_pointers_stand_at_its_edge(
     assert wide.pointers[0].at[0] == pytest.approx(5.9, abs=0.05) and wide.pointers[0].to[0] > 6
 
 
+@pytest.mark.parametrize(
+    ("f", "goes_on"),
+    [("rastrigin", True), ("sin(x)+y^2", True), ("bowl", False), ("himmelblau", False), ("hills", False)],
+)
+def test_the_view_is_outlined_where_its_points_go_on_beyond_it(f, goes_on):
+    scene = Scene(f=f)
+    listed = Scene(f=f, show={"inspector": True})
+    outlines = [
+        layers(shown_points(each, extent=twice_as_wide(scene))).keys() & {"view", "margin label"}
+        for each in (scene, listed)
+    ]
+    assert outlines == ([{"view", "margin label"}] * 2 if goes_on else [set(), {"view"}])
+    assert "view" not in layers(shown_points(listed))
+
+
 def test_curves_go_on_there():
     shown = shown_points(Scene(f="(1-xy)^2", view=(-2, 2, -2, 2)), extent=(-5, 5, -2, 2))
     assert np.nanmax(layers(shown)["minimum curves"].x) > 4.9

@@ -9,8 +9,8 @@ import numpy as np
 from saddlescope.arrays import Floats
 from saddlescope.critical.results import CriticalSet, Kind, Lowest, places_of
 from saddlescope.pictures.frame import Frame, joined
-from saddlescope.pictures.layers import Dash, Label, Layer, Lines, Marks, Regions, Symbol
-from saddlescope.surfaces.surface import Point, View
+from saddlescope.pictures.layers import Beside, Dash, Label, Layer, Lines, Marks, Regions, Symbol
+from saddlescope.surfaces.surface import Point, View, within
 from saddlescope.text import Message
 
 _DASHES: dict[Kind, Dash] = {"minimum": "solid", "maximum": "dash", "saddle": "dot", "unknown": "dashdot"}
@@ -49,14 +49,33 @@ def _flat_layers(flat: Floats, frame: Frame) -> list[Layer]:
     ]
 
 
-def margin_layers(view: View, extent: View) -> list[Layer]:
-    """The view's outline, and a veil over the extra ground around it."""
+def _seems_to_go_on(found: CriticalSet, view: View, extent: View) -> bool:
+    """Whether the extra ground may hold unmarked points: a known one lies there, or the next in a row would."""
+    if found.everywhere or len(found.points) < 2:
+        return False
+    places = places_of(found.points, 2)
+    onward = []
+    for way in np.vstack([np.eye(2), -np.eye(2)]):
+        outermost = places[np.argmax(places @ way)]
+        onward.append(outermost + way * np.partition(np.linalg.norm(places - outermost, axis=1), 1)[1])
+    tried = np.vstack([places, onward])
+    return bool((within(extent, tried) & ~within(view, tried, 1e-6)).any())
+
+
+def margin_layers(found: CriticalSet, view: View, extent: View, *, listed: bool) -> list[Layer]:
+    """The view's outline and a veil around it: while the points are `listed`, or where they seem to go on."""
+    goes_on = extent != view and _seems_to_go_on(found, view, extent)
+    if extent == view or not (listed or goes_on):
+        return []
     (x0, x1, y0, y1), (left, right, bottom, top) = view, extent
     around = np.array([[left, x0, bottom, top], [x1, right, bottom, top], [x0, x1, bottom, y0], [x0, x1, y1, top]])
     x, y = np.array([[x0, x1, x1, x0, x0], [y0, y0, y1, y1, y0]])
+    side: Beside = "bottom right" if right > x1 else "top left"
+    note = Label(name="margin label", x=x1, y=y1, text=str(Message("page.unsearched")), color="muted", side=side)
     return [
         Regions(name="margin", boxes=around, color="page", opacity=0.38),
         Lines(name="view", x=x, y=y, width=1.0, color="muted", opacity=0.8),
+        *([note] if goes_on else []),
     ]
 
 

@@ -76,12 +76,12 @@ def _in_sight(scene: Scene, found: CriticalSet, extent: View) -> CriticalSet:
 
 @operation("shown/points", queue="search")
 def shown_points(scene: Scene, *, extent: Extent = None, theme: ThemeName = "light") -> ShownPoints:
-    """The critical points, curves and flat regions. While their list is open, the view is marked in the `extent`."""
+    """The critical points, curves and flat regions, and the view's outline in the `extent` where that is needed."""
     show, curtain, wide = scene.show, Curtain.of(scene), widened(scene, extent)
     found = find_critical(scene.surface, scene.view)
     drawn = curtain.critical(_in_sight(scene, found, wide.view))
     listed = show.tab == "points" and (show.inspector or show.at is not None)
-    layers = margin_layers(scene.view, wide.view) if listed and wide.view != scene.view else []
+    layers = margin_layers(drawn, scene.view, wide.view, listed=listed)
     undecided = "undecided" in show.layers
     layers += critical_layers(drawn, lambda: frame_of(wide), classed=curtain.lifted, undecided=undecided)
     places = pointer_places(drawn, lambda: frame_of(wide))

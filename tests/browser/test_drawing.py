@@ -49,9 +49,15 @@ def clear_labels(page):
     """Their texts, once it is checked that none covers another or is cut off."""
     labels = page.evaluate(WRITTEN)
     solid = page.locator("#solid").bounding_box()
-    room = {"left": 0, "top": 0} | solid if solid else state(page, "state.geometry")
+    box = {"left": 0, "top": 0} | solid if solid else state(page, "state.geometry")
+    key = (
+        None
+        if solid
+        else {"left": 0, "top": 0, "width": page.locator("#pane").bounding_box()["width"], "height": box["top"]}
+    )
     for label in labels:
         left, top, right, bottom = label["box"]
+        room = key if key and bottom < box["top"] else box
         assert room["left"] - 2 <= left < right <= room["left"] + room["width"] + 2, label
         assert room["top"] - 2 <= top < bottom <= room["top"] + room["height"] + 2, label
     assert not [(a, b) for a, b in combinations(labels, 2) if overlap(a["box"], b["box"])]
@@ -85,7 +91,9 @@ def test_the_colour_bar_has_round_ticks(visit, link):
 
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
-@pytest.mark.parametrize("link", ["?f=saddle", "?f=monkey_saddle", "?f=himmelblau&present=1"])
+@pytest.mark.parametrize(
+    "link", ["?f=saddle", "?f=monkey_saddle", "?f=himmelblau&present=1", "?f=rastrigin", "?f=rastrigin&present=1"]
+)
 def test_labels_cover_no_label_and_no_mark(visit, link, screen):
     page = visit(link, **screen)
     for key in ("End", "Home", "ArrowRight", "Shift+ArrowRight"):
@@ -95,16 +103,19 @@ def test_labels_cover_no_label_and_no_mark(visit, link, screen):
         assert labels and not [label for label in labels if label["covered"]]
 
 
-@pytest.mark.parametrize(("link", "screen"), [("present=1&step=100", LAPTOP), ("lang=zh", PHONE)])
-def test_names_find_a_place_in_a_dense_field(visit, link, screen):
-    page = visit(f"?f=rastrigin&{link}", **screen)
-    boxes = {label["text"]: label["box"] for label in clear_labels(page)}
-    assert {"↑ y", *state(page, "trails().map(({legend}) => legend)")} <= boxes.keys()
-    ring = np.subtract(
-        pixel(page, *state(page, "state.scene.start")), [page.locator("#pane").bounding_box()[k] for k in "xy"]
-    )
-    box = boxes.get("start") or boxes["起点"]
-    assert np.linalg.norm(ring - np.clip(ring, box[:2], box[2:])) < 60
+@pytest.mark.parametrize(
+    ("link", "screen", "keyed"),
+    [("present=1", LAPTOP, False), ("map=basins", LAPTOP, True), ("lang=zh", PHONE, True), ("present=1", PHONE, True)],
+)
+def test_names_stand_beside_a_dense_field_or_in_a_key_above_it(visit, link, screen, keyed):
+    page = visit(f"?f=rastrigin&step=100&{link}", **screen)
+    geometry, boxes = state(page, "state.geometry"), {label["text"]: label["box"] for label in clear_labels(page)}
+    start = "起点" if "zh" in link else "start"
+    names = ["x →", "↑ y", start, *state(page, "paneLayers(0).filter(({run}) => run >= 0).map(({legend}) => legend)")]
+    assert len(names) > 3 and {boxes[name][3] < geometry["top"] for name in names} == {keyed}
+    page.keyboard.press("Home")
+    settle(page)
+    assert state(page, "state.geometry") == geometry
 
 
 def test_a_run_that_never_began_has_only_its_name(visit):
@@ -246,7 +257,7 @@ def test_the_relief_is_large_and_whole(visit):
     corners = np.array(state(page, f"{[list(each) for each in product((0, 1), repeat=3)]}.map(state.sight.pixelAt)"))
     room = [page.locator("#solid").bounding_box()[side] for side in ("width", "height")]
     assert (corners > 0).all() and (corners < np.subtract(room, 15)).all()
-    assert (np.ptp(corners, axis=0) / room > (0.5, 0.88)).all()
+    assert (np.ptp(corners, axis=0) / room > (0.55, 0.88)).all()
 
 
 @pytest.mark.parametrize("shown", ["plot=3d", "plot=3d_log&camera=1.2,0.4,1.9"])

@@ -18,7 +18,7 @@ LIT = {
     "lighting": {"ambient": 0.76, "diffuse": 0.24, "specular": 0.02, "roughness": 0.7, "fresnel": 0.05},
     "lightposition": {"x": -1, "y": 1, "z": 0},
 }
-_USUAL_CAMERA = {"eye": (-1.05, -1.55, 1.25), "center": (0.0, 0.0, -0.33)}
+_USUAL_CAMERA = {"eye": (-1.08, -1.64, 1.02), "center": (0.0, 0.0, -0.36)}
 _PROPORTIONS = {"x": 1.5, "y": 1.35, "z": 0.52}
 _LIFT = 0.004
 """Of the height's axis: a line that lay exactly in the surface would be half buried in it."""

@@ -6,11 +6,13 @@ import { isSolid, mappedRuns } from "../core/picture.js";
 import { effect, set, setup, state } from "../core/store.js";
 import { aspectOf, carried, sideOf, tidyView } from "../core/view.js";
 import { byId } from "../views/dom.js";
+import { keyHeight } from "./key.js";
 import { loadPlotly } from "./plotly.js";
 
 /** @typedef {HTMLElement & {on: Function}} PlotElement */
 
 const [BAR_WIDTH, NARROWEST_WITH_BAR] = [62, 520];
+const TOP = 6;
 /** A tick with more characters than this doesn't fit beside its axis, and stands upright. */
 export const LONGEST_TICK = 6;
 
@@ -22,8 +24,11 @@ export const hasBar = () =>
 /** Around the box. */
 function margins() {
   const [left, right, bottom] = [42, hasBar() ? BAR_WIDTH : 12, 21].map((size) => Math.round(size * tickScale()));
-  return { left, right, top: 6, bottom };
+  return { left, right, top: TOP + keyHeight(byId("pane")), bottom };
 }
+
+/** Whether the room has made way for the key, which it doesn't do under a finger. */
+export const hasKey = () => (state.room?.top ?? 0) > TOP;
 
 /** The state gets the room that the panels leave for the box. It holds still under a finger. */
 export function measureRoom() {
@@ -33,7 +38,8 @@ export function measureRoom() {
   if (!clientWidth) return;
   const { left, right, top, bottom } = margins();
   const [width, height] = [clientWidth - left - right, clientHeight - top - bottom].map((size) => Math.max(40, size));
-  if (width !== state.room?.width || height !== state.room.height) set({ room: { left, top, width, height } });
+  if (width !== state.room?.width || height !== state.room.height || top !== state.room.top)
+    set({ room: { left, top, width, height } });
 }
 
 /** @param {Room} room @param {number[]} view @returns {Geometry} */

@@ -24,18 +24,17 @@ export class Crowding {
     return rectangle.map((edge, i) => Math.floor((edge - (i % 2 ? top : left)) / this.cell));
   }
 
-  /** No label may cover this; or, if it `yields`, only as one may a line. @param {Rectangle} rectangle */
-  take(rectangle, yields = false) {
+  /** No label may cover this. @param {Rectangle} rectangle */
+  take(rectangle) {
     const [left, top, right, bottom] = this.span(rectangle);
     const [from, to] = [Math.max(0, left), Math.min(this.columns, right + 1)];
     for (let row = Math.max(0, top); from < to && row <= Math.min(this.rows - 1, bottom); row++)
-      for (let at = row * this.columns + from; at < row * this.columns + to; at++)
-        this.cells[at] = Math.max(this.cells[at], yields ? LINE : TAKEN);
+      this.cells.fill(TAKEN, row * this.columns + from, row * this.columns + to);
   }
 
   /** @param {number[]} centre @param {number} radius */
-  takeAround([x, y], radius, yields = false) {
-    this.take([x - radius, y - radius, x + radius, y + radius], yields);
+  takeAround([x, y], radius) {
+    this.take([x - radius, y - radius, x + radius, y + radius]);
   }
 
   /** Labels avoid a line where they can. @param {number} length @param {(i: number) => number} x @param {(i: number) => number} y */

@@ -1,5 +1,4 @@
 // All words in a plot. None covers another or a mark, or is cut off; one that finds no such place is left out.
-// Only in a dense field of marks, where there is no such place, a label stands on a plate that hides a few.
 
 import { finalStep, lossAt } from "../core/runs.js";
 import { ink, state } from "../core/store.js";
@@ -21,13 +20,14 @@ import { HEAD_RADIUS, headOf, pixelsOf } from "./trails.js";
  * @property {number} angle the direction in which it would rather stand, in radians; NaN for right on the pixel
  * @property {keyof typeof FREEDOMS} freedom how readily it stands elsewhere
  * @property {number} [weight] of the type
+ * @property {"plain" | "line" | "ring"} [keyed] what stands before it in the key, if it means anything there
  */
 
 const SIDES = ["right", "top right", "top", "top left", "left", "bottom left", "bottom", "bottom right"];
 /** What a turn to the next direction costs, in pixels of distance, and how far the label may go. */
-const FREEDOMS = { much: { turn: 1.5, reach: 200 }, little: { turn: 6, reach: 120 }, none: { turn: 1e9, reach: 0 } };
+const FREEDOMS = { much: { turn: 1.5, reach: 310 }, little: { turn: 6, reach: 120 }, none: { turn: 1e9, reach: 0 } };
 const DIRECTIONS = 16;
-const DISTANCES = [0, 5, 11, 18, 27, 38, 52, 70, 92, 120, 155, 200];
+const DISTANCES = [0, 5, 11, 18, 27, 38, 52, 70, 92, 120, 155, 200, 250, 310];
 /** From this distance a line leads to the label. */
 const LEADER = 18;
 /** Costs are in pixels of distance. During playback a label stays where it was while it can, or labels would dance. */
@@ -35,8 +35,9 @@ const COSTS = { coveredLine: 1.2, shorter: 70, staying: -45 };
 const TOO_COSTLY = 1e6;
 const LEADING = 1.2;
 const CLEARANCE = [-7, -3, 7, 3];
+/** How far the halo of the type reaches beyond its ink. */
+const HALO = 1.5;
 const MOST_READINGS = 6;
-const DENSE_MARKS = 120;
 const LONGEST_TITLE = 28;
 /** @type {Map<string, string>} */
 const lastChoices = new Map();
@@ -77,22 +78,33 @@ function bestPlace({ key, at, gap, wordings, angle, freedom }, crowding, measure
   return best.cost < TOO_COSTLY ? best : null;
 }
 
-/** @param {Pen} pen @param {Trail} trail @param {number} playhead @param {boolean} withReading @returns {Wish} */
-function headWish(pen, { name, samples, color, legend, verdict }, playhead, withReading) {
+/** @param {Trail} trail */
+export function titleOf({ legend }) {
   const whole = legend ?? "";
-  const title = whole.length > LONGEST_TITLE ? `${whole.slice(0, LONGEST_TITLE - 1)}…` : whole;
+  return whole.length > LONGEST_TITLE ? `${whole.slice(0, LONGEST_TITLE - 1)}…` : whole;
+}
+
+/** @param {Pen} pen @param {Trail} trail @param {number} playhead @param {boolean} withReading @returns {Wish} */
+function headWish(pen, trail, playhead, withReading) {
+  const { name, samples, color, verdict } = trail;
+  const title = titleOf(trail);
   const { value, exact } = lossAt(samples, playhead);
   const lost = playhead >= finalStep(samples) && (verdict?.name === "diverged" || verdict?.name === "undefined");
   const reading = lost ? t(`verdict_${verdict.name}`) : `${t("loss_is")} ${exact ? "" : "≈ "}${num(value, 3)}`;
   const began = lossAt(samples, 0).value !== null || verdict?.name !== "undefined";
   const wordings = withReading && began ? [[title, reading], [title]] : [[title]];
   const { at } = headOf(pen, samples, playhead);
-  return { key: name, at, gap: (HEAD_RADIUS + 6) * boldness(), wordings, color, angle: 0, freedom: "much" };
+  return {
+    key: name,
+    at,
+    gap: (HEAD_RADIUS + 6) * boldness(),
+    wordings,
+    color,
+    angle: 0,
+    freedom: "much",
+    keyed: "line",
+  };
 }
-
-/** @param {Layer[]} layers */
-const isDense = (layers) =>
-  layers.reduce((sum, layer) => sum + (layer.kind === "marks" ? layer.x.length : 0), 0) > DENSE_MARKS;
 
 /** Takes note of the marks and lines, and gives the labels that the layers want. @param {Pen} pen @param {Layer[]} layers @param {number} playhead @param {Crowding} crowding */
 function survey(pen, layers, playhead, crowding) {
@@ -120,8 +132,7 @@ function survey(pen, layers, playhead, crowding) {
       );
     } else if (layer.kind === "marks") {
       const radius = boldness() * (layer.symbol === "start" ? 9 : 0.55 * layer.size);
-      const yields = layer.x.length > 1 && isDense(layers);
-      for (const [i, x] of layer.x.entries()) crowding.takeAround(pixel(x, layer.y[i]), radius, yields);
+      for (const [i, x] of layer.x.entries()) crowding.takeAround(pixel(x, layer.y[i]), radius + HALO);
       const at = pixel(layer.x[0], layer.y[0]);
       if (layer.symbol === "start")
         wishes.push({
@@ -132,6 +143,7 @@ function survey(pen, layers, playhead, crowding) {
           color: "mark",
           angle: angleOf("top"),
           freedom: "much",
+          keyed: "ring",
         });
     }
   }
@@ -171,34 +183,28 @@ function drawLeader({ c }, { at, gap, color }, rectangle, distance) {
   stroke(c, ink(color), 0.9);
 }
 
-/** @param {Pen} pen @param {Rectangle} rectangle */
-function drawPlate({ c }, [left, top, right, bottom]) {
-  c.beginPath();
-  c.roundRect(left - 3, top - 1, right - left + 6, bottom - top + 2, 4);
-  Object.assign(c, { fillStyle: `${ink("page")}F0` }).fill();
-}
-
 /**
  * @param {Pen} pen @param {Layer[]} layers @param {number} playhead
- * @param {{taken?: Rectangle[], first?: Wish[], last?: Wish[]}} others what else the plot holds, and wants to say
+ * @param {{taken?: Rectangle[], first?: Wish[], last?: Wish[], hasKey?: boolean}} others what else the plot holds, and wants to say
+ * @returns {Wish[]} those that are left to the key
  */
-export function drawLabels(pen, layers, playhead, { taken = [], first = [], last = [] }) {
+export function drawLabels(pen, layers, playhead, { taken = [], first = [], last = [], hasKey = false }) {
   const { c, box } = pen;
   const inBox = (/** @type {Wish} */ { at: [x, y] }) =>
     x >= box.left - 1 && x <= box.left + box.width + 1 && y >= box.top - 1 && y <= box.top + box.height + 1;
   const crowding = new Crowding(box);
   Object.assign(c, { textAlign: "left", textBaseline: "middle" });
   for (const rectangle of taken) crowding.take(rectangle);
-  const wishes = [...first, ...survey(pen, layers, playhead, crowding), ...last];
-  const placed = wishes.filter(inBox).flatMap((wish) => place(pen, wish, crowding));
+  const wishes = [...first, ...survey(pen, layers, playhead, crowding), ...last].filter(inBox);
+  const forKey = wishes.filter(({ keyed }) => hasKey && keyed);
+  const placed = wishes.filter((wish) => !forKey.includes(wish)).flatMap((wish) => place(pen, wish, crowding));
   for (const { wish, rectangle, distance } of placed)
     if (distance >= LEADER) drawLeader(pen, wish, rectangle, distance);
-  const dense = isDense(layers);
   for (const { wish, lines, rectangle, size, type } of placed) {
-    if (dense) drawPlate(pen, rectangle);
     c.font = type;
     const topLine = (rectangle[1] + rectangle[3] - size * LEADING * (lines.length - 1)) / 2;
     for (const [i, line] of lines.entries())
       label(c, line, rectangle[0], topLine + size * LEADING * i, ink(wish.color));
   }
+  return forKey;
 }

@@ -12,27 +12,31 @@ import {
 } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { state } from "../core/store.js";
-import { t } from "../core/text.js";
 import { byId } from "../views/dom.js";
+import { hasKey } from "./axes.js";
 import { keepDrawn, penFor } from "./canvas.js";
 import { drawGround } from "./ground.js";
+import { axisTitles, drawKey } from "./key.js";
 import { angleOf, drawLabels } from "./labels.js";
 import { drawLayers } from "./layers.js";
 import { drawTrails } from "./trails.js";
 
+/** A spill that clips nothing, since the key stands outside the box. */
+const WHOLE_PANE = 1e4;
+
 /** The axes' names stand inside the box, at their ends. @param {Geometry} box @returns {import("./labels.js").Wish[]} */
 function axisNames({ left, top, width, height }) {
-  const [across, up = t("loss")] = state.ground?.asked.axes ?? [];
-  const look = { gap: 6, color: "mark", freedom: /** @type {const} */ ("little") };
+  const [across, up] = axisTitles();
+  const look = /** @type {const} */ ({ gap: 6, color: "mark", freedom: "little", keyed: "plain" });
   return [
     {
       ...look,
       key: "x axis",
       at: [left + width, top + height],
-      wordings: [[`${across} →`]],
+      wordings: [[across]],
       angle: angleOf("top left"),
     },
-    { ...look, key: "y axis", at: [left, top], wordings: [[`↑ ${up}`]], angle: angleOf("bottom right") },
+    { ...look, key: "y axis", at: [left, top], wordings: [[up]], angle: angleOf("bottom right") },
   ];
 }
 
@@ -71,9 +75,10 @@ export function startPanes() {
       drawLayers(pen, markLayers(pane));
       if (pane > 0) drawLayers(pen, startLayers()); // in the first pane, the handle stands for it
     });
-    canvas("labels", 2, (pen) => {
+    canvas("labels", WHOLE_PANE, (pen) => {
       const { trails, step } = shownTrails(pane);
-      drawLabels(pen, labelledLayers(pane, trails), step, { taken: switchPlaces(element), first: axisNames(pen.box) });
+      const others = { taken: switchPlaces(element), first: axisNames(pen.box), hasKey: hasKey() };
+      drawKey(pen, element, drawLabels(pen, labelledLayers(pane, trails), step, others));
     });
   }
 }

@@ -80,7 +80,7 @@ export function fitted(scene, width, height) {
         Math.min(across, width - across) > ROOM.beside && down > ROOM.above && height - down > ROOM.below,
     );
   let size = 2;
-  while (size > 0.2 && !fits(size)) size *= 0.98;
+  while (size > 0.2 && !fits(size)) size *= 0.995;
   return sized(size);
 }
 

@@ -77,7 +77,7 @@ def plane(sizes, rows, activation):
     assert np.allclose(compiled(*given), exact.loss.ravel(), rtol=1e-9)
 
     def picture():
-        return grids.sampled_grid.__wrapped__(scene.drawn_surface, scene.view, 10**6, scene.view)
+        return grids.sampled_grid.__wrapped__(scene.drawn_surface, scene.view, 2_000, scene.view)
 
     ours, drawn, *peers = side_by_side(
         lambda: saddlescope.surface(scene, size=SIDE),

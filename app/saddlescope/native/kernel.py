@@ -28,8 +28,9 @@ _ARGUMENTS = {
     "state": "ptr", "stride": "i64", "starts": "i64", "steps": "i64", "period": "i64", "uniforms": "ptr",
     "feed": "ptr", "columns": "ptr", "column_stride": "i64", "records": "ptr", "record_stride": "i64",
 }  # fmt: skip
-_TYPES = [ctypes.c_void_p if kind == "ptr" else ctypes.c_int64 for kind in _ARGUMENTS.values()]
-_Signature = ctypes.CFUNCTYPE(ctypes.c_int64, *_TYPES)
+_Signature = ctypes.CFUNCTYPE(
+    ctypes.c_int64, *(ctypes.c_void_p if kind == "ptr" else ctypes.c_int64 for kind in _ARGUMENTS.values())
+)
 
 
 @dataclass(frozen=True)
@@ -174,10 +175,10 @@ class Kernel:
         )  # fmt: skip
         return made
 
-    def bound(self, state: Floats) -> Callable[[], object]:
-        """One step on `state`, of a kernel that takes nothing else. The caller keeps the kernel and the state alive."""
-        values = _address(state), state.strides[0] // 8, state.shape[1], 1, 1, 0, 0, 0, 0, 0, 0
-        return partial(self._function, *(kind(value) for kind, value in zip(_TYPES, values, strict=True)))
+    def bound(self, state: Floats, uniforms: bytes = b"", feed: Floats | None = None) -> Callable[[], object]:
+        """One step of `run`, for calling often. The caller keeps the kernel and the arrays alive."""
+        sizes = state.strides[0] // 8, state.shape[1], 1, 1
+        return partial(self._function, _address(state), *sizes, uniforms, _address(feed), 0, 0, 0, 0)
 
 
 def _address(array: Floats | None) -> int:

@@ -20,10 +20,10 @@ from saddlescope.work import checkpoint, mapped_in_parallel
 T = TypeVar("T")
 Blocks = Iterator[tuple[Pass, Floats, Floats]]
 
-_BLOCK_VALUES, _FEWEST_ROWS = 32_768, 128
+_BLOCK_VALUES, _FEWEST_ROWS = 49_152, 128
 """A block's values stay in a core's cache."""
-_PART_WORK, _MOST_PARTS = 3e6, 8
-"""Less work than this is not worth another thread."""
+_PARTS = {4e8: 8, 1e8: 4, 1e7: 2, 0: 1}
+"""By the least work that is worth so many. Handing one to another thread takes 0.2 ms."""
 _CALLS = 400_000
 """For each layer, a pass's calls take as long as this many operations."""
 
@@ -37,9 +37,7 @@ def even_slices(first: int, end: int, count: int) -> list[slice]:
 def _parts(layout: Layout, rows: int) -> list[list[slice]]:
     """Each thread's blocks. The cores play no part in this, so their number can't change how sums round."""
     work = rows * (3 * layout.weight_count + UNIT_WORK * layout.unit_count)
-    count = 1
-    while 2 * count <= min(_MOST_PARTS, work / _PART_WORK, rows / 32):
-        count *= 2
+    count = next(count for least, count in _PARTS.items() if work >= least and (rows >= 32 * count or count == 1))
     longest = max(_FEWEST_ROWS, _BLOCK_VALUES // layout.unit_count)
     blocks = -(-rows // (count * longest))
     slices = even_slices(0, rows, count * blocks)

@@ -4,6 +4,7 @@ The first layer's sums are linear in the plane's coordinates, so its product wit
 """
 
 import hashlib
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,8 +19,8 @@ from saddlescope.networks.units import Units
 from saddlescope.surfaces.objective import Objective
 from saddlescope.work import checkpoint, in_parallel
 
-_VALUES, _BLOCK_ROWS = 100_000, 256
-"""The units of a block of rows at a few points stay in a core's cache."""
+_VALUES, _BLOCK_ROWS = 400_000, 256
+"""The units of a block of rows at several points: enough for long calls, and few enough for the cache."""
 _TASKS = 4
 
 
@@ -110,7 +111,8 @@ class PlaneSurface(Objective):
         """`shares` has a row for each point: 1, x and y."""
         network, layout = self.network, self.network.layout
         rows = max(block.stop - block.start for block in blocks)
-        group = max(1, min(len(shares), _VALUES // (layout.unit_count * rows + layout.weight_count // 4)))
+        most = max(1, _VALUES // (layout.unit_count * rows + layout.weight_count))
+        group = math.ceil(len(shares) / math.ceil(len(shares) / most))
         units, weights = Units(layout, group * rows, backward=False), np.empty((group, layout.weight_count))
         first_layer, skipped = layout.matrices(self._joined)[0].swapaxes(0, 1), layout.sizes[1] * (layout.sizes[0] + 1)
         first_layer = first_layer.reshape(-1, layout.sizes[0] + 1)

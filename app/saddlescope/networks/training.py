@@ -32,7 +32,7 @@ _FLOWN = 10
 """Steps whose loss is above this many times the first play no part in choosing a plane or its view."""
 _MARGIN = 0.25
 _LINE_POINTS = 25
-_THREAD_WORK = 5e6
+_THREAD_WORK = 6e6
 """Smaller steps mostly hold the interpreter, so two threads would only wait for each other."""
 
 

@@ -1,9 +1,10 @@
 """A rule's steps, carried out on arrays. Unlike the graphs of `interpreter`, these don't grow with the parameters."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,8 @@ from saddlescope.optimize.array_quantities import (
     matrix_functions,
     norm,
 )
-from saddlescope.optimize.rules import IDENTITY, Rule
+from saddlescope.optimize.rules import IDENTITY, Rule, read_rule
+from saddlescope.optimize.settings import RuleSettings
 from saddlescope.optimize.statements import Block, Command, Function, If, Line, Start, While, formulas_of, targets
 from saddlescope.optimize.tally import KINDS
 from saddlescope.surfaces.objective import Objective
@@ -30,6 +32,28 @@ from saddlescope.work import checkpoint
 Scope = dict[str, Value]
 Action = Callable[[Scope], object]
 _MAKE_MATRICES = ("hessian", "outer", "diag", "inv", "solve", "times", "eigmin", "eigmax", "eigvec")
+
+
+class Step(NamedTuple):
+    """What a rule is given."""
+
+    t: int
+    objective: Objective
+    """On the step's batch."""
+    theta: Floats
+    loss: float
+    gradient: Floats
+    noise: Floats | None
+    factor: float
+    """The schedule's."""
+
+
+def as_seen(gradient: Floats, noise: Floats | None, clip: float | None) -> Floats:
+    if noise is not None:
+        gradient = gradient + noise
+    if clip and (size := norm(gradient)) > clip:
+        gradient = gradient * (clip / size)
+    return gradient
 
 
 class _Halted(Exception):
@@ -53,39 +77,33 @@ def check_scales(rule: Rule, dimension: int, name: Message | str, *, typed: bool
 class ArrayInterpreter:
     """It holds one run's state."""
 
-    def __init__(self, rule: Rule, params: Mapping[str, float], dimension: int, clip: float | None) -> None:
-        self._rule, self._dimension, self._clip = rule, dimension, clip
+    def __init__(self, settings: RuleSettings, dimension: int) -> None:
+        rule, params = read_rule(settings.rule), {**settings.params, "steps": settings.steps}
+        self._rule, self._dimension, self._settings = rule, dimension, settings
         self.counts = Counter[str]()
         """The evaluations of each of the KINDS, as in `tally`. Those of a plain rule are known without it."""
         self._recent: dict[str, list[tuple[Floats, Value]]] = {kind: [] for kind in KINDS}
-        self.scope: Scope = {IDENTITY: np.float64(1)} | {name: np.float64(value) for name, value in params.items()}
-        self.scope |= dict.fromkeys(rule.state, np.zeros(dimension))
+        self._scope: Scope = {IDENTITY: np.float64(1)} | {name: np.float64(value) for name, value in params.items()}
+        self._scope |= dict.fromkeys(rule.state, np.zeros(dimension))
         self._functions = self._given_functions()
         self._has_matrices = _matrix_use(rule) is not None
         self._body = self._block(rule.body)
 
-    def step(
-        self, objective: Objective, here: tuple[Floats, float, Floats], noise: Floats | None, *, forgets: bool
-    ) -> Floats | None:
-        """The next point, or None if the rule stops. `here` is the point, with the objective's loss and gradient."""
-        self._objective, self._noise = objective, noise
-        self._theta, self._loss, self._gradient = here[0], np.float64(here[1]), self._as_seen(here[2])
-        if forgets:
+    def step(self, given: Step) -> Floats | None:
+        """The next point, or None if the rule stops."""
+        settings = self._settings
+        self._given, self._gradient = given, as_seen(given.gradient, given.noise, settings.clip)
+        if settings.batch or settings.noise:  # nothing of the last step holds
             self._recent = {kind: [] for kind in KINDS}
-        self.scope["theta"], self.scope["g"] = self._theta, self._gradient
+        self._scope.update(theta=given.theta, g=self._gradient, t=np.float64(given.t))
+        if settings.schedule:
+            self._scope["lr"] = np.float64(settings.params["lr"] * given.factor)
         try:
-            self._body(self.scope)
+            self._body(self._scope)
         except _Halted:
             return None
-        theta: Floats = self.scope["theta"]
+        theta: Floats = self._scope["theta"]
         return theta if theta.ndim else np.full(self._dimension, theta)
-
-    def _as_seen(self, gradient: Floats) -> Floats:
-        if self._noise is not None:
-            gradient = gradient + self._noise
-        if self._clip and (size := norm(gradient)) > self._clip:
-            gradient = gradient * (self._clip / size)
-        return gradient
 
     def _evaluated(self, kind: str, place: Value) -> Value:
         point, recent = place if place.ndim else np.full(self._dimension, place), self._recent[kind]
@@ -93,13 +111,15 @@ class ArrayInterpreter:
             if known is point or (known == point).all():
                 recent.insert(0, recent.pop(i))
                 return value
+        given = self._given
         if kind == "hessian":
-            value = Matrix(self._objective.hessian(point))
-        elif point is self._theta:
-            value = self._loss if kind == "loss" else self._gradient
+            value = Matrix(given.objective.hessian(point))
+        elif kind == "loss":
+            value = np.float64(given.loss if point is given.theta else given.objective.loss(point))
+        elif point is given.theta:
+            value = self._gradient
         else:
-            objective = self._objective
-            value = np.float64(objective.loss(point)) if kind == "loss" else self._as_seen(objective.gradient(point))
+            value = as_seen(given.objective.gradient(point), given.noise, self._settings.clip)
         self.counts[kind] += 1
         recent[:] = [(point, value), *recent[:1]]
         return value
@@ -128,7 +148,7 @@ class ArrayInterpreter:
         assigned = set(targets(function.body))
 
         def call(*arguments: Value) -> Value:
-            own = {name: value for name, value in self.scope.items() if name not in assigned}
+            own = {name: value for name, value in self._scope.items() if name not in assigned}
             own.update(zip(function.arguments, arguments, strict=True))
             body(own)
             return result(own)
@@ -137,7 +157,7 @@ class ArrayInterpreter:
 
     def _read_gradient(self, scope: Scope) -> Value:
         if scope["g"] is self._gradient:
-            self._evaluated("gradient", self._theta)
+            self._evaluated("gradient", self._given.theta)
         return scope["g"]
 
     def _formula(self, line: Line) -> Callable[[Scope], Value]:

@@ -1,5 +1,6 @@
 """What a rule computes with in any number of parameters. `quantities` states the laws."""
 
+import math
 import operator
 from collections.abc import Callable
 from functools import cached_property, reduce
@@ -30,7 +31,7 @@ def elementwise(op: str) -> Callable[..., Value]:
 
 def norm(vector: Value) -> Value:
     """Scaled where the squares would overflow or vanish."""
-    length = np.sqrt(np.dot(vector, vector))
+    length = np.float64(math.sqrt(np.dot(vector, vector)))
     if 1e-150 < length < 1e150 or not 0 < (size := np.max(abs(vector))) < np.inf:
         return length
     return size * norm(vector / size)

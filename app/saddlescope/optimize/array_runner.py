@@ -4,8 +4,9 @@ import hashlib
 import math
 import time
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from saddlescope import limits
 from saddlescope.arrays import Floats, Integers
 from saddlescope.cache import cached, keep, recall
 from saddlescope.errors import InputError
-from saddlescope.optimize.array_interpreter import ArrayInterpreter
+from saddlescope.optimize.array_interpreter import ArrayInterpreter, Step
 from saddlescope.optimize.array_quantities import norm
 from saddlescope.optimize.array_work import rule_work
+from saddlescope.optimize.elementwise import ElementwiseRule, is_elementwise
 from saddlescope.optimize.feeds import each_step
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.rules import read_rule
@@ -28,7 +30,8 @@ from saddlescope.work import checkpoint, one_blas_thread
 
 _READING_WORK, _FEWEST_READINGS = 3e9, 4
 """With batches, the whole data's loss is taken as often as this allows, or as the steps' own work does."""
-_NOTE_SECONDS = 0.1
+_NOTE_WORK = 1e8
+"""Between two notes of progress."""
 _OPERATIONS_A_SECOND = 5e9
 """Far fewer than any machine makes. A run that takes longer than the budget would at this rate is refused."""
 
@@ -94,60 +97,51 @@ class ArrayRunner(RuleSettings):
         return float(recall(("passes", self.cache_key)) or 0.0)
 
     def descent(self, rate: float, steps: int) -> "ArrayRunner":
-        plain = {"schedule": None, "clip": None, "noise": 0.0, "batch": None}
-        return replace(self, rule=OPTIMIZERS["gd"].rule, params={"lr": rate}, steps=steps, **plain)  # type: ignore[arg-type]
+        rule = OPTIMIZERS["gd"].rule
+        return ArrayRunner(objective=self.objective, rule=rule, params={"lr": rate}, start=self.start, steps=steps)
 
-    def _interpreter(self) -> ArrayInterpreter:
-        params = {**self.params, "steps": self.steps}
-        return ArrayInterpreter(read_rule(self.rule), params, len(self.start), self.clip)
+    def _stepper(self) -> ArrayInterpreter | ElementwiseRule:
+        return (ElementwiseRule if is_elementwise(read_rule(self.rule)) else ArrayInterpreter)(self, len(self.start))
 
-    def _failure(self, objective: Trainable, theta: Floats, loss: float) -> Status | None:
-        if not (theta @ theta <= FARTHEST**2 or abs(theta).max() <= FARTHEST):
-            return Status.DIVERGED
-        if math.isfinite(loss):
-            return None
-        return Status.UNDEFINED if objective.is_outside(theta) else Status.DIVERGED
+    def _note_progress(self, passes: float, step: int, began: float) -> None:
+        keep(("passes", self.cache_key), passes, 0)
+        if time.monotonic() - began > limits.budget.work / _OPERATIONS_A_SECOND + 1:
+            raise InputError("run_too_slow", step=step)
 
-    def _points(self, rule: ArrayInterpreter, passes_before: int) -> Iterator[_Point]:
-        theta, forgets, began = self.start, bool(self.batch or self.noise), time.monotonic()
-        feeds, noted = each_step(self, self.row_count, len(theta)), began
-        for t in range(1, self.steps + 2):
+    def _points(self, rule: ArrayInterpreter | ElementwiseRule, passes_before: int) -> Iterator[_Point]:
+        theta, size, began = self.start, norm(self.start), time.monotonic()
+        feeds = chain(each_step(self, self.row_count, len(theta)), [(None, None, 1.0)])  # the last only looks
+        period = max(1, int(_NOTE_WORK / self.step_work))
+        for t, (rows, noise, factor) in enumerate(feeds, 1):
             checkpoint()
-            if (now := time.monotonic()) > noted + _NOTE_SECONDS:
-                noted = now
-                keep(("passes", self.cache_key), passes_before + t / (self.steps + 1), 0)
-                if now - began > limits.budget.work / _OPERATIONS_A_SECOND + 1:
-                    raise InputError("run_too_slow", step=t)
-            rows, noise, factor = next(feeds) if t <= self.steps else (None, None, 1.0)
+            if not t % period:
+                self._note_progress(passes_before + t / (self.steps + 1), t, began)
             objective = self.objective if rows is None else self.objective.on_rows(rows)
-            with np.errstate(all="ignore"):
-                loss, gradient = objective.loss_and_gradient(theta)
-                status, spent, following = self._failure(objective, theta, loss), rule.counts.total(), None
-                if status is None and t <= self.steps:
-                    rule.scope["t"] = np.float64(t)
-                    if self.schedule:
-                        rule.scope["lr"] = np.float64(self.params["lr"] * factor)
-                    following = rule.step(objective, (theta, loss, gradient), noise, forgets=forgets)
-                    if following is None:
-                        status = Status.STOPPED
-                    elif not math.isfinite(following @ following) and not np.isfinite(following).all():
-                        status = Status.DIVERGED
-                elif status is None:
-                    status = Status.OUT_OF_STEPS
-            if status is not None:
+            loss, gradient = objective.loss_and_gradient(theta)
+            spent, following = sum(rule.counts.values()), None
+            if not (size <= FARTHEST or abs(theta).max() <= FARTHEST):
+                status = Status.DIVERGED
+            elif not math.isfinite(loss):
+                status = Status.UNDEFINED if objective.is_outside(theta) else Status.DIVERGED
+            elif t > self.steps:
+                status = Status.OUT_OF_STEPS
+            else:
+                following = rule.step(Step(t, objective, theta, loss, gradient, noise, factor))
+                status = Status.STOPPED if following is None else Status.DIVERGED  # unless it goes on
+            if following is None or not math.isfinite(size := norm(following)):
                 keep(("passes", self.cache_key), passes_before + 1, 0)
-            yield _Point(theta, loss, gradient, status, spent)
-            if status is not None or following is None:
+                yield _Point(theta, loss, gradient, status, spent)
                 return
+            yield _Point(theta, loss, gradient, None, spent)
             theta = following
 
     def positions(self, passes_before: int = 0) -> Iterator[Floats]:
         """Every point of the run, one at a time."""
-        with one_blas_thread():
-            yield from (point.theta for point in self._points(self._interpreter(), passes_before))
+        with one_blas_thread(), np.errstate(all="ignore"):
+            yield from (point.theta for point in self._points(self._stepper(), passes_before))
 
     def run(self, loss_points: int | None = None) -> Trajectory:
-        rule, stride, reading_stride = self._interpreter(), self.stride, self._reading_stride(loss_points)
+        rule, stride, reading_stride = self._stepper(), self.stride, self._reading_stride(loss_points)
         points, kept = np.empty((self.steps // stride + 2, len(self.start))), list[int]()
         readings, spent = list[tuple[float, ...]](), list[int]()
         with one_blas_thread(), np.errstate(all="ignore"):

@@ -1,6 +1,8 @@
 """What a step of a rule on arrays costs."""
 
 from saddlescope.formula.graph import walk
+from saddlescope.native.lowering import instructions
+from saddlescope.optimize.elementwise import is_elementwise
 from saddlescope.optimize.rules import Rule
 from saddlescope.optimize.statements import Block, If, While, formulas_of
 
@@ -15,6 +17,8 @@ _DECOMPOSING = ("solve", "inv", "eigmin", "eigmax", "eigvec")
 
 def rule_work(rule: Rule, dimension: int, gradient_work: float) -> float:
     """Without the gradient at theta."""
+    if is_elementwise(rule):
+        return 4 * _CALL + 2 * dimension * instructions(list(rule.updates.values()))
     costs = {"grad": gradient_work, "loss": gradient_work, "hessian": min(2 * dimension, 1_000) * gradient_work}
     costs |= dict.fromkeys(_DECOMPOSING, 10.0 * dimension**3) | {"outer": 2.0 * dimension**3}
 

@@ -19,7 +19,7 @@ Predictor = Callable[[Floats], Floats]
 
 _SHOWN_ROWS, _CURVE_POINTS, _SIDE, _SHADES = 400, 161, 72, 8
 _DIGITS_ACROSS, _DIGITS_DOWN, _DIGIT_WIDTH, _DIGIT_HEIGHT = 8, 3, 10, 14
-_MOST_COUNTED_CLASSES = 12
+_FEW_ROWS, _MOST_COUNTED_CLASSES = 20, 12
 BEST_COLOR = "basin0"
 
 
@@ -47,7 +47,9 @@ def _shown(rows: Split) -> Iterator[tuple[Floats, Floats, bool]]:
 
 def _dots(name: str, x: Floats, y: Floats, color: str, *, held_out: bool) -> Marks:
     symbol: Literal["unknown", "minimum"] = "unknown" if held_out else "minimum"
-    return Marks(name=f"{name} {held_out}", x=x, y=y, loss=0 * x, symbol=symbol, size=5, color=color)
+    return Marks(
+        name=f"{name} {held_out}", x=x, y=y, loss=0 * x, symbol=symbol, size=5 if len(x) > _FEW_ROWS else 7, color=color
+    )
 
 
 def _all(rows: Split, column: Callable[[Rows], Floats]) -> Floats:
@@ -58,10 +60,11 @@ def curves(rows: Split, predictors: Mapping[str, Predictor], *, classifies: bool
     """One for each colour. With two classes it is the probability of the second."""
     view = *_edges(_all(rows, lambda part: part.x), 0.08), *_edges(_all(rows, lambda part: part.y), 0.2)
     x = np.linspace(*view[:2], _CURVE_POINTS)
-    layers: list[Layer] = [_dots("rows", own[0], y, "muted", held_out=held) for own, y, held in _shown(rows)]
+    layers: list[Layer] = []
     for color, predict in predictors.items():
         y = probabilities(predict(x[None]))[1] if classifies else predict(x[None])[0]
         layers.append(Lines(name=color, x=x, y=y, width=6 if color == BEST_COLOR else 2, color=color))
+    layers += [_dots("rows", own[0], y, "muted", held_out=held) for own, y, held in _shown(rows)]
     return Prediction("curve", view, layers, Message("page.shows_curve"))
 
 

@@ -35,7 +35,9 @@ def parabola_layers(here: Jet, along: Floats) -> list[Layer]:
     return [Lines(name="taylor", x=x, y=y, width=2, dash="dash", color="taylor", legend=Message("page.taylor"))]
 
 
-def _eigenvector_layers(here: Jet, frame: Frame) -> list[Layer]:
+def eigenvector_layers(here: Jet, frame: Frame) -> list[Layer]:
+    if not np.isfinite(here.eigenvalues).all():
+        return []
     layers: list[Layer] = []
     centre = here.point[0]
     for number, vector, bend in zip("₁₂", here.eigenvectors[0], bends(here.eigenvalues[0]), strict=True):
@@ -51,7 +53,7 @@ def _eigenvector_layers(here: Jet, frame: Frame) -> list[Layer]:
 
 
 def taylor_layers(here: Jet, along: Floats, levels: Floats, frame: Frame) -> list[Layer]:
-    """With two parameters: the approximation's contours at the ground's `levels`, the direction v, and eigenvectors."""
+    """With two parameters: the approximation's contours at the ground's `levels`, and the direction v."""
     centre, radii = here.point[0], _RADIUS * frame.unit
     shares = np.linspace(-1, 1, 61)
     grid = np.stack(np.meshgrid(shares, shares), axis=-1)
@@ -65,4 +67,4 @@ def taylor_layers(here: Jet, along: Floats, levels: Floats, frame: Frame) -> lis
     x, y = (centre + frame.scaled(np.array([-along, along]), _RADIUS)).T
     layers.append(Lines(name="direction", x=x, y=y, width=1, dash="dot"))
     layers.append(Label(name="direction label", x=x[1], y=y[1], text="v", side=frame.side_towards(along)))
-    return layers + _eigenvector_layers(here, frame) if np.isfinite(here.eigenvalues).all() else layers
+    return layers

@@ -25,13 +25,16 @@ function paint(element, { kind, view, layers }) {
     if (layer.kind === "label") pen.c.fillText(layer.text, pen.X(layer.x ?? 0), pen.Y(layer.y ?? 0));
 }
 
+/** Tiny losses get fewer digits, to keep the columns narrow. @param {Maybe} loss */
+const lossCell = (loss) => num(loss, loss !== null && loss < 0.01 ? 2 : 3);
+
 /** @param {NonNullable<Results["learning"]>} learning */
 function scoreTable({ scores, asked }) {
   const known = scores
     .map((score) => ({ ...score, index: indexOf(asked.runs[score.run]) }))
     .filter(({ index }) => index >= 0);
   const cell = (/** @type {Maybe} */ loss, /** @type {Maybe} */ accuracy) => [
-    num(loss, 3),
+    lossCell(loss),
     accuracy !== null && h("small", null, percent(accuracy)),
   ];
   const { holdout, network } = state.scene;
@@ -47,7 +50,7 @@ function scoreTable({ scores, asked }) {
     }),
     cell(score.loss, score.accuracy),
     ...(holdout ? [cell(score.test_loss, score.test_accuracy)] : []),
-    ...(network ? [[num(score.plane_loss, 3), h("small", null, heldText(score.run))]] : []),
+    ...(network ? [[lossCell(score.plane_loss), h("small", null, heldText(score.run))]] : []),
   ];
   const selected = (/** @type {number} */ i) => ({ class: known[i].index === state.show.focus && "selected" });
   const notes = [t(known[0]?.accuracy === null ? "scores_note" : "scores_note_accuracy"), network && t("plane_note")];

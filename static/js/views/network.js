@@ -5,7 +5,7 @@ import { layersField, networkSeedField } from "../core/fields.js";
 import { rewind } from "../core/playback.js";
 import { haltTraining, isHalted } from "../core/slices.js";
 import { set, state } from "../core/store.js";
-import { count, num, percent, t } from "../core/text.js";
+import { count, num, t } from "../core/text.js";
 import { button, math, row, select } from "./controls.js";
 import { h } from "./dom.js";
 import { numberBox, problem, wordBox } from "./fields.js";
@@ -56,10 +56,15 @@ export function planeFacts() {
   return [
     h(
       "span",
-      { id: "held", title: about },
-      held === null ? title : t("plane_holds", { plane: title ?? "", share: percent(held) }),
+      { id: "held", title: `${about} ${t("share_of_variance")}` },
+      held === null ? title : t("holds", { share: `${num(100 * held, 2)}%` }),
     ),
-    barrier !== null && h("span", null, barrier > 0 ? t("barrier", { height: num(barrier, 2) }) : t("no_barrier")),
+    barrier !== null &&
+      h(
+        "span",
+        { title: t("barrier_means") },
+        barrier > 0 ? t("barrier", { height: num(barrier, 2) }) : t("no_barrier"),
+      ),
   ];
 }
 

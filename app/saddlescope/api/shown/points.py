@@ -26,7 +26,7 @@ from saddlescope.critical.search import find_critical
 from saddlescope.errors import InputError
 from saddlescope.pictures.layers import Layer
 from saddlescope.pictures.points import critical_layers, margin_layers, mark, pointer_layers, pointer_places
-from saddlescope.pictures.taylor import bends, parabola_layers, taylor_layers
+from saddlescope.pictures.taylor import bends, eigenvector_layers, parabola_layers, taylor_layers
 from saddlescope.plots.style import ThemeName
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place
@@ -135,7 +135,9 @@ def shown_probe(
             layers += parabola_layers(here, along)
         else:
             levels = contour_losses(ground_grid(scene, detail, extent)[1])
-            layers += taylor_layers(here, along, levels, frame_of(widened(scene, extent)))
+            frame = frame_of(widened(scene, extent))
+            layers += taylor_layers(here, along, levels, frame)
+            layers += [] if scene.train else eigenvector_layers(here, frame)  # a slice's are not those in the panel
     if show.at and not show.follow:
         layers.append(mark("selection", at, probe.loss, symbol="selection", size=22, legend=None))
     whole = probe_from(scene, whole_jet(scene, at), None) if scene.train else None

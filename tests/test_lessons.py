@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import saddlescope
@@ -11,10 +13,14 @@ from saddlescope.text import language
 PAGES = [(name, number) for name, pages in LESSONS.items() for number in range(1, len(pages) + 1)]
 
 
-@pytest.mark.parametrize(("name", "number"), PAGES)
-def test_a_lesson_says_what_is_so(name, number):
+def seeds_of(name, number):
+    return range(5 if re.search("network=|set=digits", LESSONS[name][number - 1]["link"]) else 1)
+
+
+@pytest.mark.parametrize(("name", "number", "seed"), [(*page, seed) for page in PAGES for seed in seeds_of(*page)])
+def test_a_lesson_says_what_is_so(name, number, seed):
     page = LESSONS[name][number - 1]
-    scene, values = computed(name, number)
+    scene, values = computed(name, number, seed)
     assert page["claims"]
     for claim in page["claims"]:
         condition = read_with(claim, (), tuple(values), ARITIES_WITH_JUMPS).graph

@@ -27,7 +27,7 @@ from saddlescope.surfaces.objective import Objective
 from saddlescope.surfaces.spectrum import largest_eigenvalue, product_work
 from saddlescope.work import one_blas_thread
 
-Measure = Literal["loss", "test_loss", "plane", "gap", "distance", "grad_norm", "rate", "sharpness"]
+Measure = Literal["loss", "held_out_loss", "plane", "gap", "distance", "grad_norm", "rate", "sharpness"]
 _ROUNDING = 1e-15
 _HESSIAN_WORK, _NETWORK_WORK = 1e8, 1e10
 _FEWEST, _MOST_NETWORK_POINTS = 8, 60
@@ -103,7 +103,7 @@ class Progress:
         match measure:
             case "loss":
                 return Series(samples.reading_steps, samples.loss)
-            case "test_loss":
+            case "held_out_loss":
                 return None if samples.test_loss is None else Series(samples.reading_steps, samples.test_loss)
             case "plane":
                 return _losses_under(self.runner) if isinstance(self.runner, ProjectedRunner) else None

@@ -34,7 +34,9 @@ export const advance = (way) =>
   });
 
 /** All that a lesson's numbers can depend on. @param {Scene | Api.Scene} scene */
-function numbersOf({ f, axes, constants, view, start, steps, seed, data, model, loss, shuffle, runs }) {
+function numbersOf(scene) {
+  const { f, axes, constants, train, view, start, steps, seed, data, model, network, loss, holdout, shuffle, runs } =
+    scene;
   const rows = data && [data.x, data.y, data.set, data.rows, data.noise, data.seed, data.standardize];
   const settings = runs.map(({ optimizer, rule, params, start: own, schedule, clip, noise, batch }) => ({
     optimizer,
@@ -42,7 +44,23 @@ function numbersOf({ f, axes, constants, view, start, steps, seed, data, model, 
     params,
     options: [own, schedule, clip, noise, batch],
   }));
-  return keyOf([f, axes, constants, view, start, steps, seed, rows, model, loss, shuffle, settings]);
+  return keyOf([
+    f,
+    axes,
+    constants,
+    train,
+    view,
+    start,
+    steps,
+    seed,
+    rows,
+    model,
+    network,
+    loss,
+    holdout,
+    shuffle,
+    settings,
+  ]);
 }
 
 export function lessonChanged() {

@@ -17,7 +17,7 @@ from saddlescope.text import Message
 _FROM_A_MINIMUM = ("gap", "distance")
 _FINDING_ERROR = 1e-9
 """Of the way that a run had to go along an axis."""
-_BESIDE: dict[Measure, Measure] = {"loss": "test_loss", "plane": "plane"}
+_BESIDE: dict[Measure, Measure] = {"loss": "held_out_loss", "plane": "plane"}
 """What a chart draws dotted beside the loss, where a run has it."""
 _ERRORS = (*_FROM_A_MINIMUM, "grad_norm")
 

@@ -1,6 +1,7 @@
 """A scene in words and typeset mathematics, for someone who is still editing it."""
 
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -91,7 +92,13 @@ def _without_columns(scene: Scene) -> Scene:
 
 
 def _network_markup(scene: Scene) -> str:
-    return f"<math>{'<mo>→</mo>'.join(f'<mn>{size}</mn>' for size in scene.source.layout.sizes)}</math>"
+    """Three or more layers alike are written once, with their number."""
+    parts = []
+    for size, alike in groupby(scene.source.layout.sizes[1:-1]):
+        count, units = len(list(alike)), f"<mn>{size}</mn>"
+        parts += [units] * count if count < 3 else [f"<mn>{count}</mn><mo>×</mo>{units}"]
+    first, *_, last = (f"<mn>{size}</mn>" for size in scene.source.layout.sizes)
+    return f"<math>{'<mo>→</mo>'.join([first, *parts, last])}</math>"
 
 
 def _loss_markup(scene: Scene) -> str | None:

@@ -17,8 +17,9 @@ _SURE_SIDE = 17
 """Up to this side every point is worked out, so that there are guesses to check."""
 _OF_THE_RANGE = 0.008
 """A guess that is off by more than this share of the range is wrong."""
-_OF_THE_HEIGHT, _FLOOR = 0.05, 0.02
-"""So is one that is off by this share of its height over a little below the lowest loss: contours crowd there."""
+_OF_THE_HEIGHT, _FLOOR = 0.03, 0.1
+"""So is one that is off by this share of its height, since contours crowd low down. Heights are taken from below
+the lowest loss, by the second share of the median height."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def _doubts(guessed: Floats, loss: Floats) -> Floats:
     if not finite.any():
         return np.zeros(loss.shape)
     lowest, span = float(loss[finite].min()), float(np.ptp(loss[finite]))
-    allowed = np.minimum(_OF_THE_RANGE * span, _OF_THE_HEIGHT * (loss - lowest + _FLOOR * span)) + 1e-13 * abs(loss)
+    heights = loss - lowest + _FLOOR * (np.median(loss[finite]) - lowest)
+    allowed = np.minimum(_OF_THE_RANGE * span, _OF_THE_HEIGHT * heights) + 1e-13 * abs(loss) + 1e-9 * span
     doubts: Floats = np.nan_to_num(abs(loss - guessed) / allowed, nan=0.0)
     at_an_edge = np.hypot(*np.gradient(finite * 1.0)) > 0
     return np.asarray(np.where(at_an_edge | (loss == lowest), np.maximum(doubts, 2.0), doubts))

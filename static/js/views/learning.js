@@ -68,7 +68,7 @@ function scoreTable({ scores, asked }) {
 /** @param {number} run */
 function heldText(run) {
   const held = state.paths?.plane?.held_by_run[run] ?? null;
-  return held === null ? "—" : percent(held);
+  return held === null ? "—" : `${num(100 * held, 2)}%`;
 }
 
 export function learningTab() {

@@ -47,6 +47,16 @@ function paint(element, spectrum) {
 /** @param {Maybe[]} bounds */
 const between = ([low, high]) => `${Math.floor(100 * (low ?? 0))}–${Math.ceil(100 * (high ?? 1))}%`;
 
+/** @param {Api.Spectrum} spectrum */
+function clearlyPositive({ values, shares, largest }) {
+  const edge = Math.abs(largest ?? 0) / 100;
+  const share = values.reduce(
+    (/** @type {number} */ sum, value, i) => sum + ((value ?? 0) > edge ? (shares[i] ?? 0) : 0),
+    0,
+  );
+  return { edge: num(edge, 2), clear: `${num(100 * share, 1)}%` };
+}
+
 export function spectrumSection() {
   const heading = h("h3", null, t("eigenvalues_of_all"));
   if (!state.spectrum) return [heading, status("spectrum")];
@@ -63,7 +73,7 @@ export function spectrumSection() {
   };
   const signs = eigenvalues
     ? t("signs_counted", { ...facts, positive: count(up), share: percent(up / parameters), negative: count(down) })
-    : t("signs_estimated", { ...facts, positive: between(positive) });
+    : t("signs_estimated", { ...facts, positive: between(positive), ...clearlyPositive(spectrum) });
   return h(
     "div",
     { id: "spectrum" },

@@ -135,6 +135,25 @@ def pasted_tables(browser: Browser, address: str) -> None:
         row(f"a pasted table of 100 rows, {title}: median ms", statistics.median(times), "slowest", float(max(times)))
 
 
+def networks(browser: Browser, address: str) -> None:
+    """From a choice to the frame that has the new paths and their first plane."""
+    page = opened(browser, f"{address}?set=spirals&holdout=0.2")
+    page.evaluate(_WATCH, ["keydown", "paths ground"])
+    for layers in ("16, 12", "8, 8", "20, 16", "12, 12, 12", "24", "16, 14"):
+        page.fill("#box-layers", layers)
+        page.keyboard.press("Enter")
+        page.wait_for_timeout(2_500)
+    report("spirals, 4 runs x 500 steps: other layers", page)
+    times = []
+    for title in ("Nesterov", "AdaGrad", "AdamW"):
+        page = opened(browser, f"{address}?set=spirals&holdout=0.2")
+        page.click("[popovertarget=add-menu]")
+        page.evaluate(_WATCH, ["click", "ground"])
+        page.click(f"#add-menu >> text={title}")
+        times.append(until(page, "waits[0]"))
+    row("spirals: another optimizer, median ms", statistics.median(times), "slowest", max(times))
+
+
 def main() -> None:
     with serving() as (address, _), chromium() as browser:
         opened(browser, address)
@@ -166,6 +185,7 @@ def main() -> None:
         for key in ("ground", "points", "paths"):
             typed_formulas(browser, key)
         pasted_tables(browser, address)
+        networks(browser, address)
         firsts = []
         for name in ("himmelblau", "rastrigin", "beale", "easom", "branin"):
             page = opened(browser, f"{address}?f={name}&tab=maps&focus=3")

@@ -39,7 +39,7 @@ export const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${num
 
 /** A coordinate, with the digits that the view can tell apart. @param {number} value @param {number} axis */
 export function coordinate(value, axis, fewest = 3) {
-  const side = sideOf(sceneView(), axis);
+  const side = axis < state.scene.axes.length ? sideOf(sceneView(), axis) : Math.abs(value) || 1; // or a trained constant
   // In a fit's narrow valley, a place that looks the same can be a very different curve.
   const digits = Math.max(Math.ceil(Math.log10(Math.abs(value) / side) + 3), state.best?.digits ?? 0);
   const isFitted = value === state.best?.fit.parameters[state.scene.axes[axis]];

@@ -4,7 +4,7 @@ import { keptNames, reframed, standardized, withRunsAdded } from "../core/change
 import { bringIntoView, propose } from "../core/editing.js";
 import { rewind } from "../core/playback.js";
 import { state } from "../core/store.js";
-import { lossText, num, place, t, tuple } from "../core/text.js";
+import { lossText, num, place, t } from "../core/text.js";
 import { button, mark, math, status, swatch } from "./controls.js";
 import { h } from "./dom.js";
 
@@ -45,7 +45,7 @@ export function bestSection() {
   const drawable = found && !state.scene.train.length && at.every((value) => Math.abs(value) < 1e90);
   const where = t("best_at", {
     loss: found ? lossText(fit.loss) : num(fit.loss),
-    place: state.scene.train.length ? tuple(at.map((value) => num(value, state.best?.digits))) : place(at, 5),
+    place: place(at, 5),
   });
   return h(
     "div.stack",

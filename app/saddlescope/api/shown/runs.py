@@ -27,8 +27,10 @@ from saddlescope.plots.style import ThemeName, run_colors, run_dash, run_titles
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import ShortText
 from saddlescope.text import Message
+from saddlescope.work import mapped_in_parallel
 
 THIN = 2_400
+_THREAD_WORK = 1e8
 _FAINT = 0.4
 """While the inspector draws on the plot, the other runs step back."""
 
@@ -80,11 +82,17 @@ def _focus_color(scene: Scene) -> str:
 
 def progresses(scene: Scene, thin: int, around: int | None = None) -> list[Progress]:
     check_runs(scene)
-    made = []
-    for i, runner in enumerate(scene.runners()):
-        with blaming_run(scene, i):
-            made.append(progress_of(runner, scene.train, thin, around))
-    return made
+    runners = scene.runners()
+
+    def measured(index: int) -> Progress:
+        with blaming_run(scene, index):
+            return progress_of(runners[index], scene.train, thin, around)
+
+    # Only native runs leave the interpreter to another thread. Long ones would take too much memory together.
+    is_native = not scene.is_sliced and scene.steps <= THIN
+    if is_native and sum(runner.work for runner in runners) > _THREAD_WORK:
+        return mapped_in_parallel(measured, range(len(runners)))
+    return list(map(measured, range(len(runners))))
 
 
 @operation("shown/paths")

@@ -3,13 +3,15 @@
 import itertools
 import pickle
 import runpy
+import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import saddlescope
-from saddlescope import InputError, Scene, cache
+from saddlescope import InputError, Scene, cache, limits
 from saddlescope.api.data import batch_sizes
 from saddlescope.api.shown.ground import FINEST, ground_grid
 from saddlescope.api.shown.learning import shown_learning, shown_progress
@@ -176,9 +178,39 @@ def test_steps_that_are_not_kept_are_made_again(monkeypatch):
     places = saddlescope.paths(scene_of(runs=runs, plane="between"))[0].x
     monkeypatch.setattr(training, "_KEPT_BYTES", 10_000)
     sparse = scene_of(runs=runs, plane="between")
-    assert sparse.training.trajectories[0].points.shape[1] < 10
+    assert sparse.training.trajectory(0).points.shape[1] < 10
     assert (saddlescope.weights(sparse, step=33).weights == whole.weights).all()
     assert np.allclose(saddlescope.paths(sparse)[0].x, places, rtol=0, atol=1e-12)
+    assert saddlescope.weights(sparse).held == pytest.approx(whole.held) and whole.held < 0.99
+
+
+def test_one_training_doesnt_hold_up_another(monkeypatch):
+    entered, release, project = threading.Event(), threading.Event(), training._projection
+
+    def held_up(each):
+        if each.seed == 1:
+            entered.set()
+            assert release.wait(30)
+        return project(each)
+
+    monkeypatch.setattr(training, "_projection", held_up)
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(saddlescope.paths, scene_of(seed=1))
+        assert entered.wait(30) and saddlescope.paths(scene_of()) and not slow.done()
+        release.set()
+
+
+def test_a_long_loop_is_refused_when_it_has_used_up_the_budget(monkeypatch):
+    monkeypatch.setattr(limits.budget, "work", 1e9)
+    rule = "while t > 0, at most 9999: theta = theta - grad(theta)/100"
+    with pytest.raises(InputError, match="budget at step 1"):
+        saddlescope.paths(scene_of(runs=[{"rule": rule}], steps=1))
+
+
+def test_a_long_table_of_features_is_served(client):
+    x = np.random.RandomState(0).rand(150_000, 2).round(3)
+    body = {"data": {"x": x.tolist(), "y": x[:, 0].tolist()}, "network": {"hidden": []}, "steps": 0, "runs": [GD]}
+    assert client.post("api/paths", json=body).json()["paths"][0]["verdict"] == "moving"
 
 
 def test_100_000_weights_and_60_000_rows_train_in_bounded_memory():

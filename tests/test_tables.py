@@ -159,6 +159,6 @@ def test_a_stray_cell_far_away_is_refused_before_room_is_made_for_it():
 
 def test_several_words_are_classes_only_on_request():
     text = b"a,kind\n1,rose\n2,Iris\n3,lily\n4,iris\n5,\n6,rose\n7,Lily\n"
-    assert [column.name for column in saddlescope.read_table(text).columns] == ["a"]
-    values = saddlescope.read_table(text, numbers=[2]).columns[1].values
+    assert [column.name for column in read_table(text).columns] == ["a"]
+    values = read_table(text, numbers=[2]).columns[1].values
     assert np.array_equal(values, [2, 0, 1, 0, np.nan, 2, 1], equal_nan=True)

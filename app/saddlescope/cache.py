@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import wraps
 from threading import Lock
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from cachetools import LRUCache
 
@@ -56,3 +56,16 @@ def cached(size: Callable[[Any], int]) -> Callable[[Callable[P, T]], Callable[P,
         return lookup
 
     return decorate
+
+
+class slow_property(Generic[T]):
+    """Like functools.cached_property, whose lock in Python 3.11 makes all objects of a class wait for each other."""
+
+    def __init__(self, function: Callable[[Any], T]) -> None:
+        self._function, self.__doc__ = function, function.__doc__
+
+    def __get__(self, owner: object, _: type | None = None) -> T:
+        if owner is None:  # as when help() looks at the class
+            return cast(T, self)
+        value = vars(owner)[self._function.__name__] = self._function(owner)
+        return value

@@ -22,7 +22,8 @@ MODEL_FEATURES = 16
 """That a typed model can name."""
 PARAMETERS = 16
 """Of a formula or a typed model."""
-WEIGHTS, HIDDEN_LAYERS, UNITS, CLASSES = 250_000, 32, 2_048, 100
+WEIGHTS, HIDDEN_LAYERS, UNITS, CLASSES = 250_000, 32, 8_192, 100
+"""The units are those of all hidden layers together."""
 MATRIX_SIDE = 500
 """With more parameters than this, no Hessian is written out."""
 RECORDED_STEPS = 500_000

@@ -166,7 +166,7 @@ def _value(key: str, raw: str) -> Any:
         return text[:2].lower()
     if key == "x" and ";" in text:
         return [_list(row) for row in text.split(";") if row.strip()]
-    if key in ("network", "train") and text.strip() in ("", _NONE):
+    if (key == "network" and text.strip() == _NONE) or (key in ("network", "train") and not text.strip()):
         return []
     return _list(text) if key in _LISTS else text
 

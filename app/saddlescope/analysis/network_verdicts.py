@@ -88,6 +88,6 @@ def judge_network(runner: ArrayRunner) -> Verdict:
             return verdict
     if trajectory.status == Status.STOPPED:
         return _verdict("resting", "network_stopped", step=step, loss=loss, slope=slope)
-    if not falls and np.mean(np.diff(tail) > 1e-12 * loss) >= _RISES and (np.diff(tail) < 0).any():
+    if not falls and (np.diff(tail) < 0).any() and np.mean(np.diff(tail) > 1e-12 * loss) >= _RISES:
         return _verdict("oscillating", "network_oscillating", low=tail.min(), high=tail.max())
     return _verdict("moving", "network_falling" if falls else "network_moving", loss=loss, slope=slope)

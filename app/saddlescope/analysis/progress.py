@@ -12,7 +12,7 @@ from saddlescope.analysis.network_verdicts import judge_network
 from saddlescope.analysis.thinning import Samples, sampled
 from saddlescope.analysis.verdicts import Verdict, judge
 from saddlescope.arrays import Floats, Integers, evenly_spaced
-from saddlescope.cache import cached
+from saddlescope.cache import cached, slow_property
 from saddlescope.formula.linear import eigen
 from saddlescope.networks.training import ProjectedRunner, SceneRunner
 from saddlescope.optimize.array_runner import ArrayRunner, kept_trajectory
@@ -148,7 +148,7 @@ class Progress:
         factors = schedule_factors(runner.schedule, steps.astype(float), runner.steps) if runner.schedule else 1.0
         return Series(steps, runner.rate * factors * np.ones(len(steps)))
 
-    @cached_property
+    @slow_property
     def _sharpness(self) -> Series:
         if isinstance(self.runner, ProjectedRunner):
             return network_sharpness(self.runner.whole)

@@ -9,9 +9,8 @@ from pydantic import Field
 from saddlescope import limits
 from saddlescope.analysis.progress import objective_of
 from saddlescope.api.operations import operation
-from saddlescope.api.paths import blaming_run
 from saddlescope.arrays import FiniteFloats, Floats
-from saddlescope.errors import InputError
+from saddlescope.errors import InputError, blame
 from saddlescope.optimize.array_runner import ArrayRunner, kept_trajectory
 from saddlescope.optimize.trajectory import Trajectory
 from saddlescope.scene import Scene
@@ -41,10 +40,13 @@ class Weights:
 def whole_trajectory(scene: Scene, run: int) -> Trajectory:
     """In all of the scene's parameters."""
     runner = scene.runner(run)
-    runner = scene.training.runners[run] if scene.network else runner
-    limits.check_work(0 if isinstance(runner, ArrayRunner) else runner.work)
-    with blaming_run(scene, run):
-        return kept_trajectory(runner) if isinstance(runner, ArrayRunner) else runner.run(loss_points=2)
+    if scene.network:
+        return scene.training.trajectory(run)
+    with blame(f"runs.{run}"):
+        if isinstance(runner, ArrayRunner):
+            return kept_trajectory(runner)
+        limits.check_work(runner.work)
+        return runner.run(loss_points=2)
 
 
 def parameters_at(scene: Scene, run: int, step: int | None) -> Floats:

@@ -16,6 +16,7 @@ from saddlescope.analysis.thinning import Samples, sampled
 from saddlescope.analysis.verdicts import Name, Verdict
 from saddlescope.api.operations import Around, Thin, checked, operation
 from saddlescope.arrays import Floats, Integers
+from saddlescope.cache import slow_property
 from saddlescope.errors import InputError, blame
 from saddlescope.networks.training import SceneRunner
 from saddlescope.optimize.trajectory import Evaluations, Trajectory
@@ -71,7 +72,7 @@ class Path:
         """None for a recorded run."""
         return self._trajectory.evaluations
 
-    @cached_property
+    @slow_property
     def judgement(self) -> Verdict:
         return verdict_of(self._runner, self._trajectory)
 

@@ -1,11 +1,11 @@
 """Forward and backward through a network, for one block of rows. The products are BLAS's."""
 
 import threading
-from functools import lru_cache
 
 import numpy as np
 
 from saddlescope.arrays import Floats
+from saddlescope.cache import cached
 from saddlescope.formula.derivatives import differentiate
 from saddlescope.formula.graph import named
 from saddlescope.networks.layout import SLOPES, Layout
@@ -21,6 +21,7 @@ class Pass:
         self._layout, self._units = layout, Units(layout, rows, backward=True)
         self.weights, self.gradient = np.empty((2, layout.weight_count))
         self._matrices, self._slopes = layout.matrices(self.weights), layout.matrices(self.gradient)
+        self.bytes = 16 * (layout.weight_count + (rows + 64) * (layout.unit_count + len(layout.sizes)))
         units = self._units
         self._onward = list(zip(units.activate, self._matrices[1:], units.inputs, units.values[1:], strict=True))
         transposed = [matrix[:, :-1].T for matrix in self._matrices[1:]]
@@ -94,7 +95,7 @@ def probabilities(outputs: Floats) -> Floats:
     return np.asarray(powers / powers.sum(axis=0))
 
 
-@lru_cache(maxsize=24)
+@cached(lambda made: made.bytes)
 def _pass_of(layout: Layout, rows: int, thread: int) -> Pass:
     return Pass(layout, rows)
 

@@ -4,10 +4,13 @@ import numpy as np
 
 from saddlescope import limits
 from saddlescope.cache import cached
-from saddlescope.networks.network import NetworkLoss
+from saddlescope.networks.layout import Layout
+from saddlescope.networks.network import NetworkLoss, network_loss
 from saddlescope.optimize.array_runner import ArrayRunner
 from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.surfaces.framing import floored
+from saddlescope.surfaces.losses import LOSSES
+from saddlescope.surfaces.rows import Rows
 from saddlescope.surfaces.spectrum import largest_eigenvalue
 
 _ROWS, _STEPS, _TRIES = 200, 30, 12
@@ -24,18 +27,17 @@ def _falls(sample: NetworkLoss, seed: int, rate: float) -> bool:
 
 
 @cached(lambda _: 0)
-def network_rates(network: NetworkLoss, seed: int) -> tuple[float, ...]:
+def network_rates(layout: Layout, rows: Rows, seed: int) -> tuple[float, ...]:
     """For gallery.RACERS. Gradient descent's makes the loss of some rows fall at each of its first steps."""
-    rows = np.random.RandomState(0).permutation(network.row_count)[:_ROWS]
-    sample = network.on_rows(rows)
+    sample = network_loss(layout, rows.taken(np.random.RandomState(0).permutation(len(rows))[:_ROWS]))
     limits.check_work(4 * _STEPS * sample.cost)
-    sharpness = largest_eigenvalue(sample, network.layout.first_weights(seed), tolerance=0.05)[0]
+    sharpness = largest_eigenvalue(sample, layout.first_weights(seed), tolerance=0.05)[0]
     rate = floored(float(np.clip(1 / sharpness, 1e-100, _LARGEST_RATE)) if sharpness > 0 else _LARGEST_RATE)
     for _ in range(_TRIES):
         if _falls(sample, seed, rate):
             break
         rate = floored(rate / 2)
-    # A sum of losses is steeper on all rows than on some.
-    rate = floored(rate * (network.divisor / network.row_count) / (sample.divisor / sample.row_count))
-    adam = floored(min(_LARGEST_ADAM_RATE, _ADAM_REACH / max(network.layout.sizes[:-1])))
+    if not LOSSES[layout.loss].mean:  # a sum is steeper on all rows than on some
+        rate = floored(rate * sample.row_count / len(rows))
+    adam = floored(min(_LARGEST_ADAM_RATE, _ADAM_REACH / max(layout.sizes[:-1])))
     return rate, floored(rate / 3), floored(adam / 4), adam

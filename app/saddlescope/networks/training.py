@@ -1,15 +1,16 @@
 """All the runs of a network, and the plane on which they are drawn."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from saddlescope import limits
 from saddlescope.arrays import Floats, evenly_spaced
-from saddlescope.cache import cached
+from saddlescope.cache import cached, slow_property
 from saddlescope.errors import blame
 from saddlescope.networks import directions
 from saddlescope.networks.directions import PlaneName
@@ -22,8 +23,12 @@ from saddlescope.optimize.trajectory import Runner, Trajectory
 from saddlescope.surfaces.framing import middle, view_around
 from saddlescope.surfaces.spectrum import DIRECTION_PRODUCTS, product_work
 from saddlescope.surfaces.surface import View
-from saddlescope.work import in_parallel, mapped_in_parallel, one_blas_thread
+from saddlescope.work import mapped_in_parallel, one_blas_thread
 
+T = TypeVar("T")
+
+_CHUNK = 200_000
+"""Weights that are projected at a time."""
 _KEPT_BYTES = 48 << 20
 """For the weights of all runs' steps."""
 _COMPONENT_POINTS, _COMPONENT_BYTES = 240, 24 << 20
@@ -62,6 +67,8 @@ class Training:
     runners: tuple[ArrayRunner, ...]
     plane_name: PlaneName
     seed: int
+    _trajectories: dict[int, Trajectory] = field(default_factory=dict, repr=False)
+    """The cache may be too small to keep them for a whole request."""
 
     @cached_property
     def cache_key(self) -> Hashable:
@@ -79,20 +86,14 @@ class Training:
         total = sum(map(_work_with_projecting, self.runners))
         return sum(runner.work * runner.passes_made for runner in self.runners) / total if total else 1.0
 
-    @cached_property
-    def trajectories(self) -> list[Trajectory]:
+    def trajectory(self, run: int) -> Trajectory:
         """In the space of all weights."""
+        if run not in self._trajectories:
+            with blame(f"runs.{run}"):
+                self._trajectories[run] = kept_trajectory(self.runners[run])
+        return self._trajectories[run]
 
-        def trained(index: int) -> Trajectory:
-            with blame(f"runs.{index}"):
-                return kept_trajectory(self.runners[index])
-
-        indices = range(len(self.runners))
-        if any(runner.step_work > _THREAD_WORK for runner in self.runners):
-            return mapped_in_parallel(trained, indices)
-        return list(map(trained, indices))
-
-    @cached_property
+    @slow_property
     def projection(self) -> Projection:
         with one_blas_thread():
             return _projection(self)
@@ -103,7 +104,7 @@ class Training:
 
     def weights_at(self, run: int, step: int) -> Floats:
         """A step whose weights were not kept is made again."""
-        trajectory, runner = self.trajectories[run], self.runners[run]
+        trajectory, runner = self.trajectory(run), self.runners[run]
         kept, weights = trajectory.kept_before(step)
         if kept == step:
             return weights
@@ -139,25 +140,47 @@ def _plane(training: Training, paths: list[Floats]) -> Plane:
             return directions.plane_between(training.start, [path[-1] for path in paths[:2]])
 
 
-def _places(plane: Plane, runner: ArrayRunner, trajectory: Trajectory) -> Floats:
+class _Track(NamedTuple):
+    """A run's places on the plane, and sums over its tame steps of how far its weights are from the start."""
+
+    places: Floats
+    tame: int
+    offsets: Floats
+    squares: float
+
+
+def _track(plane: Plane, runner: ArrayRunner, trajectory: Trajectory) -> _Track:
     """The plane is known only after all runs, so one that kept only some steps is made again."""
     if trajectory.point_steps is None:
-        return plane.places_of(trajectory.points.T).T.copy()
-    steps = islice(runner.positions(passes_before=1), trajectory.last_step + 1)
-    return np.array([plane.places_of(weights) for weights in steps]).T.copy()
+        count = max(1, _CHUNK // len(runner.start))
+        chunks: Iterable[Floats] = np.split(trajectory.points.T, range(count, trajectory.last_step + 1, count))
+    else:
+        chunks = (weights[None] for weights in runner.positions(passes_before=1))
+    tame, done, places = _tame_steps(trajectory) + 1, 0, []
+    offsets, squares = np.zeros(len(runner.start)), 0.0
+    for weights in chunks:
+        places.append(plane.places_of(weights))
+        moves = weights[: max(0, tame - done)] - runner.start
+        offsets, squares, done = (
+            offsets + moves.sum(axis=0),
+            squares + float(np.vdot(moves, moves)),
+            done + len(weights),
+        )
+    return _Track(np.vstack(places).T.copy(), tame, offsets, squares)
 
 
-def _held(plane: Plane, paths: list[Floats]) -> float | None:
-    if not any((path != paths[0][0]).any() for path in paths):
+def _held(plane: Plane, tracks: list[_Track]) -> float | None:
+    """Of every step, and not only of those that chose the plane."""
+    if not any(track.squares for track in tracks):
         return None
-    mean = sum(path.sum(axis=0) for path in paths) / sum(map(len, paths))
-    places = plane.places_of(np.vstack(paths)) - plane.places_of(np.asarray(mean))
-    along = np.vdot(places @ (plane.directions @ plane.directions.T), places)
-    return min(1.0, float(along / sum(np.vdot(point - mean, point - mean) for path in paths for point in path)))
+    places = np.hstack([track.places[:, : track.tame] for track in tracks])
+    spread, offsets = places - places.mean(axis=1, keepdims=True), np.sum([track.offsets for track in tracks], axis=0)
+    along = np.vdot(plane.directions @ plane.directions.T @ spread, spread)
+    return min(1.0, float(along / (sum(track.squares for track in tracks) - offsets @ offsets / places.shape[1])))
 
 
-def _view(training: Training, plane: Plane, places: list[Floats]) -> View:
-    shown = [own[:, : _tame_steps(each) + 1].T for own, each in zip(places, training.trajectories, strict=True)]
+def _view(training: Training, plane: Plane, tracks: list[_Track]) -> View:
+    shown = [track.places[:, : track.tame].T for track in tracks]
     points = np.vstack([plane.places_of(training.start), *shown])
     if training.plane_name == "random":
         return view_around(np.zeros(2), np.full(2, max(1.0, (1 + _MARGIN) * abs(points).max())))
@@ -175,22 +198,24 @@ def _barrier(network: NetworkLoss, first: Floats, second: Floats) -> float:
 @cached(lambda made: 60 * len(made.plane.origin) + sum(own.nbytes for own in made.places))
 def _projection(training: Training) -> Projection:
     limits.check_work(training.work)
-    runners, trajectories = training.runners, training.trajectories
+    runs, runners = range(len(training.runners)), training.runners
+    in_turn = all(runner.step_work <= _THREAD_WORK for runner in runners)
+
+    def each(task: Callable[[int], T]) -> list[T]:
+        return list(map(task, runs)) if in_turn else mapped_in_parallel(task, runs)
+
+    trajectories = each(training.trajectory)
     points = min(_COMPONENT_POINTS, _COMPONENT_BYTES // training.start.nbytes)
-    paths = [_sampled_weights(each, max(2, points // len(runners))) for each in trajectories]
-    plane, places = _plane(training, paths or [training.start[None]]), [np.empty(0)] * len(runners)
-
-    def project(index: int) -> None:
-        places[index] = _places(plane, runners[index], trajectories[index])
-
+    paths = [_sampled_weights(own, max(2, points // len(runners))) for own in trajectories]
+    plane = _plane(training, paths or [training.start[None]])
     with np.errstate(all="ignore"):
-        in_parallel(project, range(len(runners)))
+        tracks = each(lambda run: _track(plane, runners[run], trajectories[run]))
     return Projection(
         plane=plane,
-        places=places,
-        view=_view(training, plane, places),
-        held=_held(plane, paths),
-        held_by_run=[_held(plane, [path]) for path in paths],
+        places=[track.places for track in tracks],
+        view=_view(training, plane, tracks),
+        held=_held(plane, tracks),
+        held_by_run=[_held(plane, [track]) for track in tracks],
         barrier=_barrier(training.network, paths[0][-1], paths[1][-1]) if training.plane_name == "between" else None,
     )
 
@@ -216,7 +241,17 @@ class ProjectedRunner(Runner):
 
     def run(self, loss_points: int | None = None) -> Trajectory:
         places = self.training.projection.places[self.index]
-        return self.training.trajectories[self.index]._replace(points=places, point_steps=None)
+        made = self.training.trajectory(self.index)._replace(points=places, point_steps=None)
+        if not (self.whole.batch and loss_points and loss_points < len(made.loss)):
+            return made
+        some = evenly_spaced(len(made.loss), loss_points)
+        test_loss = None if made.test_loss is None else made.test_loss[some]
+        return made._replace(
+            loss=made.loss[some],
+            grad_norm=made.grad_norm[some],
+            test_loss=test_loss,
+            loss_steps=made.reading_steps[some],
+        )
 
 
 SceneRunner = RuleRunner | RecordedRunner | ArrayRunner | ProjectedRunner

@@ -21,6 +21,7 @@ from saddlescope.optimize.array_quantities import (
     matrix_functions,
     norm,
 )
+from saddlescope.optimize.array_work import block_work
 from saddlescope.optimize.rules import IDENTITY, Rule, read_rule
 from saddlescope.optimize.settings import RuleSettings
 from saddlescope.optimize.statements import Block, Command, Function, If, Line, Start, While, formulas_of, targets
@@ -77,9 +78,10 @@ def check_scales(rule: Rule, dimension: int, name: Message | str, *, typed: bool
 class ArrayInterpreter:
     """It holds one run's state."""
 
-    def __init__(self, settings: RuleSettings, dimension: int) -> None:
+    def __init__(self, settings: RuleSettings, dimension: int, gradient_work: float) -> None:
         rule, params = read_rule(settings.rule), {**settings.params, "steps": settings.steps}
         self._rule, self._dimension, self._settings = rule, dimension, settings
+        self._gradient_work, self._looping_work = gradient_work, 0.0
         self.counts = Counter[str]()
         """The evaluations of each of the KINDS, as in `tally`. Those of a plain rule are known without it."""
         self._recent: dict[str, list[tuple[Floats, Value]]] = {kind: [] for kind in KINDS}
@@ -208,7 +210,8 @@ class ArrayInterpreter:
                 test, yes, no = self._formula(condition), self._block(then), self._block(otherwise)
                 return lambda scope: yes(scope) if holds(test(scope)) else no(scope)
             case While(condition, most, body):
-                return partial(_loop, self._formula(condition), most, self._block(body))
+                work = block_work((condition, *body), self._rule, self._dimension, self._gradient_work)
+                return partial(self._loop, self._formula(condition), most, self._block(body), work)
             case Command("stop"):
                 return _halt
             case Command("swap", (first, second)):
@@ -216,13 +219,16 @@ class ArrayInterpreter:
                 return lambda scope: scope.update({a: scope[b], b: scope[a]})
         return None
 
-
-def _loop(test: Callable[[Scope], Value], most: int, body: Action, scope: Scope) -> None:
-    passes = 0
-    while holds(test(scope)) and passes < most:
-        checkpoint()
-        body(scope)
-        passes += 1
+    def _loop(self, test: Callable[[Scope], Value], most: int, body: Action, work: float, scope: Scope) -> None:
+        """How often it goes round is known only now, so its `work` is counted pass by pass."""
+        passes = 0
+        while holds(test(scope)) and passes < most:
+            checkpoint()
+            self._looping_work += work
+            if self._looping_work > limits.budget.work:
+                raise InputError("run_too_slow", step=self._given.t)
+            body(scope)
+            passes += 1
 
 
 def _halt(_: Scope) -> None:

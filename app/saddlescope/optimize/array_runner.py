@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import time
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,10 +13,9 @@ import numpy as np
 from saddlescope import limits
 from saddlescope.arrays import Floats, Integers
 from saddlescope.cache import cached, keep, recall
-from saddlescope.errors import InputError
 from saddlescope.optimize.array_interpreter import ArrayInterpreter, Step
 from saddlescope.optimize.array_quantities import norm
-from saddlescope.optimize.array_work import rule_work
+from saddlescope.optimize.array_work import block_work, elementwise_work
 from saddlescope.optimize.elementwise import ElementwiseRule, is_elementwise
 from saddlescope.optimize.feeds import each_step
 from saddlescope.optimize.optimizers import OPTIMIZERS
@@ -32,8 +30,6 @@ _READING_WORK, _FEWEST_READINGS = 3e9, 4
 """With batches, the whole data's loss is taken as often as this allows, or as the steps' own work does."""
 _NOTE_WORK = 1e8
 """Between two notes of progress."""
-_OPERATIONS_A_SECOND = 5e9
-"""Far fewer than any machine makes. A run that takes longer than the budget would at this rate is refused."""
 
 
 class _Point(NamedTuple):
@@ -70,10 +66,16 @@ class ArrayRunner(RuleSettings):
         """The steps from one point that is kept to the next."""
         return max(1, math.ceil(self.steps / (self.most_kept - 1)))
 
+    @property
+    def _gradient_work(self) -> float:
+        return self.objective.cost_of(self.batch or self.row_count)
+
     @cached_property
     def step_work(self) -> float:
-        gradient = self.objective.cost_of(self.batch or self.row_count)
-        return gradient + rule_work(read_rule(self.rule), len(self.start), gradient)
+        rule, size, gradient = read_rule(self.rule), len(self.start), self._gradient_work
+        return gradient + (
+            elementwise_work(rule, size) if is_elementwise(rule) else block_work(rule.body, rule, size, gradient)
+        )
 
     @cached_property
     def _reading_work(self) -> float:
@@ -101,21 +103,18 @@ class ArrayRunner(RuleSettings):
         return ArrayRunner(objective=self.objective, rule=rule, params={"lr": rate}, start=self.start, steps=steps)
 
     def _stepper(self) -> ArrayInterpreter | ElementwiseRule:
-        return (ElementwiseRule if is_elementwise(read_rule(self.rule)) else ArrayInterpreter)(self, len(self.start))
-
-    def _note_progress(self, passes: float, step: int, began: float) -> None:
-        keep(("passes", self.cache_key), passes, 0)
-        if time.monotonic() - began > limits.budget.work / _OPERATIONS_A_SECOND + 1:
-            raise InputError("run_too_slow", step=step)
+        if is_elementwise(read_rule(self.rule)):
+            return ElementwiseRule(self, len(self.start))
+        return ArrayInterpreter(self, len(self.start), self._gradient_work)
 
     def _points(self, rule: ArrayInterpreter | ElementwiseRule, passes_before: int) -> Iterator[_Point]:
-        theta, size, began = self.start, norm(self.start), time.monotonic()
+        theta, size = self.start, norm(self.start)
         feeds = chain(each_step(self, self.row_count, len(theta)), [(None, None, 1.0)])  # the last only looks
         period = max(1, int(_NOTE_WORK / self.step_work))
         for t, (rows, noise, factor) in enumerate(feeds, 1):
             checkpoint()
             if not t % period:
-                self._note_progress(passes_before + t / (self.steps + 1), t, began)
+                keep(("passes", self.cache_key), passes_before + t / (self.steps + 1), 0)
             objective = self.objective if rows is None else self.objective.on_rows(rows)
             loss, gradient = objective.loss_and_gradient(theta)
             spent, following = sum(rule.counts.values()), None

@@ -2,7 +2,6 @@
 
 from saddlescope.formula.graph import walk
 from saddlescope.native.lowering import instructions
-from saddlescope.optimize.elementwise import is_elementwise
 from saddlescope.optimize.rules import Rule
 from saddlescope.optimize.statements import Block, If, While, formulas_of
 
@@ -15,10 +14,12 @@ _USUAL_PASSES = 8
 _DECOMPOSING = ("solve", "inv", "eigmin", "eigmax", "eigvec")
 
 
-def rule_work(rule: Rule, dimension: int, gradient_work: float) -> float:
-    """Without the gradient at theta."""
-    if is_elementwise(rule):
-        return 4 * _CALL + 2 * dimension * instructions(list(rule.updates.values()))
+def elementwise_work(rule: Rule, dimension: int) -> float:
+    return 4 * _CALL + 2 * dimension * instructions(list(rule.updates.values()))
+
+
+def block_work(block: Block, rule: Rule, dimension: int, gradient_work: float) -> float:
+    """Of some of a rule's statements in the interpreter."""
     costs = {"grad": gradient_work, "loss": gradient_work, "hessian": min(2 * dimension, 1_000) * gradient_work}
     costs |= dict.fromkeys(_DECOMPOSING, 10.0 * dimension**3) | {"outer": 2.0 * dimension**3}
 
@@ -40,4 +41,4 @@ def rule_work(rule: Rule, dimension: int, gradient_work: float) -> float:
             total += own
         return total
 
-    return of_block(rule.body)
+    return of_block(block)

@@ -20,7 +20,7 @@ from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.trajectory import FARTHEST
 from saddlescope.scene.features import Features, has_rows
 from saddlescope.surfaces import datasets
-from saddlescope.surfaces.rows import Rows, rows_bytes
+from saddlescope.surfaces.rows import Rows, Split, rows_bytes, split, standardized
 from saddlescope.surfaces.surface import Point
 
 
@@ -206,6 +206,21 @@ class Data(Checked):
             raise InputError("field_less_than_equal", field="rows", name="rows", limit=usual.most_rows)
         noise = usual.noise if self.noise is None else self.noise
         return self.replaced(rows=self.rows or usual.rows, noise=noise, seed=self.seed or 0)
+
+    @cached_property
+    def _splits(self) -> dict[tuple[float, bool], Split]:
+        return {}
+
+    def split(self, holdout: float, *, standardize: bool) -> Split:
+        """It is kept here, since a large table's would not stay in the cache. Held-out rows don't affect scaling."""
+        if (key := (holdout, standardize)) not in self._splits:
+            training, held_out = parts = (
+                self.split(holdout, standardize=False) if standardize else split(self.raw, holdout)
+            )
+            if standardize:
+                parts = Split(standardized(training, training), held_out and standardized(held_out, training))
+            self._splits[key] = parts
+        return self._splits[key]
 
     @cached_property
     def raw(self) -> Rows:

@@ -6,7 +6,6 @@ from saddlescope import limits
 from saddlescope.errors import InputError
 from saddlescope.formula.reader import Formula, read_formula
 from saddlescope.networks.layout import Layout, layout_of
-from saddlescope.networks.network import network_loss
 from saddlescope.networks.rates import network_rates
 from saddlescope.scene import models
 from saddlescope.scene.parts import Data, Network
@@ -16,7 +15,7 @@ from saddlescope.surfaces import gallery
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.landscape import landscape_of
 from saddlescope.surfaces.losses import INPUT_NAMES, LossName, model_of
-from saddlescope.surfaces.rows import Split, split, standardized
+from saddlescope.surfaces.rows import Split
 from saddlescope.surfaces.surface import Point, View
 
 
@@ -87,15 +86,12 @@ class Source:
         """Before any standardising."""
         if not self.data:
             raise InputError("needs_data", field="data")
-        return split(self.data.raw, self.holdout)
+        return self.data.split(self.holdout, standardize=False)
 
     @property
     def rows(self) -> Split:
-        """As the loss sees them. Those that are held out play no part in standardising."""
-        training, held_out = raw = self.raw_rows
-        if not (self.data and self.data.standardize):
-            return raw
-        return Split(standardized(training, training), held_out and standardized(held_out, training))
+        """As the loss sees them."""
+        return self.data.split(self.holdout, standardize=True) if self.data and self.data.standardize else self.raw_rows
 
     def _surface_over(self, axes: tuple[str, ...]) -> FormulaSurface:
         graph, constants = self.formula.graph, tuple(self.constants.items())
@@ -127,7 +123,7 @@ class Source:
     def rates(self, view: View, start: Point) -> tuple[float, ...]:
         """Learning rates that suit the surface, for gallery.RACERS."""
         if self.network:
-            return network_rates(network_loss(self.layout, self.rows.training), self.network.seed)
+            return network_rates(self.layout, self.rows.training, self.network.seed)
         rates = entry.rates if (entry := self.entry) else suitable_rates(self.surface, view, start)
         if not self.train:
             return rates

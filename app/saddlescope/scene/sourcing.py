@@ -60,6 +60,8 @@ def _checked_network(source: Source) -> Source:
     ):
         row = int(np.argmax(odd))
         raise InputError("not_a_class", field="loss", row=row + 1, value=float(targets[row]), last=limits.CLASSES - 1)
+    if (count := sum(source.layout.sizes[1:-1])) > limits.UNITS:
+        raise InputError("too_many_units", field="network.hidden", count=count, limit=limits.UNITS)
     if (count := source.layout.weight_count) > limits.WEIGHTS:
         raise InputError("too_many_weights", field="network.hidden", count=count, limit=limits.WEIGHTS)
     return replace(source, axes=_PLANE_AXES, constants=Fixed())

@@ -37,7 +37,7 @@ def _json(body: bytes) -> dict[str, Any]:
     if len(body) > BODY_MB << 20:
         if body.count(b",") > _MOST_NUMBERS:
             raise InputError("too_many_numbers", limit=5 * limits.ROWS)
-        if sum(map(body.count, (b"{", b"[", b'"'))) > 100_000:
+        if body.count(b"{") + body.count(b'"') > 100_000 or body.count(b"[") > limits.ROWS + 100_000:
             raise _too_large()
     values = parse_json(body)
     if len(body) > BODY_MB << 20 and not _has_columns(values):

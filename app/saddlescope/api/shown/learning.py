@@ -11,6 +11,7 @@ from saddlescope.api.exercise import Curtain
 from saddlescope.api.fits import data_of
 from saddlescope.api.networks import AtStep, through, whole_trajectory
 from saddlescope.api.operations import operation
+from saddlescope.api.paths import check_runs
 from saddlescope.arrays import Finite, Floats
 from saddlescope.fitting.best import best_fit
 from saddlescope.formula.rows import INPUTS
@@ -147,6 +148,10 @@ def _prediction(scene: Scene, chosen: dict[str, Floats]) -> Prediction:
 def shown_learning(scene: Scene, *, step: AtStep = None, pointer: Place | None = None) -> ShownLearning:
     """Each run's losses and accuracies at a step, and what the selected one predicts, or else the `pointer`'s place."""
     data_of(scene)
+    if scene.network:
+        _ = scene.training.projection  # it counts the work of all runs, unless that has been done
+    else:
+        check_runs(scene)
     shown, colors = [i for i, run in enumerate(scene.runs) if not run.hidden], run_colors(scene)
     order = sorted(shown, key=lambda i: i == scene.show.focus)
     chosen = {f"run{colors[i]}": _kept(scene, i, step)[1] for i in order}

@@ -131,6 +131,29 @@ def test_a_model_fits_its_data_with_no_setting_touched(model):
     assert "diverged" not in [path.verdict for path in paths]
 
 
+@pytest.mark.parametrize(
+    ("model", "curve", "edges", "true"),
+    [
+        ("b1*exp(b2/(x+b3))", lambda x, a, b, c: a * np.exp(b / (x + c)), (50, 125), (0.0056, 6180, 345)),
+        ("A*x^n*exp(-E/(8.314*x))", lambda x, a, n, e: a * x**n / np.exp(e / 8.314 / x), (300, 700), (1e3, 1.5, 4.5e4)),
+    ],
+)  # fmt: skip
+def test_the_best_fit_follows_a_narrow_bent_valley(model, curve, edges, true):
+    x = np.linspace(*edges, 30)
+    y = curve(x, *true) * (1 + 0.003 * np.random.RandomState(2).standard_normal(30))
+    right = least_squares(lambda p: curve(x, *p) - y, true, x_scale=true, xtol=1e-15, ftol=1e-15, max_nfev=20_000)
+    fit = saddlescope.best_fit({"data": {"x": x, "y": y}, "model": model, "runs": []})
+    assert fit.outcome == "found" and fit.loss == pytest.approx(2 * right.cost / 30, rel=1e-6)
+
+
+def test_a_saturated_model_is_at_no_minimum():
+    x = np.linspace(1900, 2020, 13)
+    said = {"data": {"x": x, "y": 330 * sigmoid(0.03 * (x - 1960))}, "model": "K/(1+exp(-r*(x-m)))", "axes": ["K", "m"]}
+    run = {"optimizer": "gd", "params": {"lr": 0.2}}
+    (path,) = saddlescope.paths(said | {"constants": {"r": -60}, "train": ["r"], "start": (-9000, 2025), "runs": [run]})
+    assert path.grad_norm[-1] < 1e-9 and path.verdict in ("plateau", "resting")
+
+
 def test_advice_offers_a_run_that_gets_there():
     x = np.linspace(0, 60, 30)
     scene = Scene(data={"x": x, "y": 70 * np.exp(-x / 20) + 21}, model="a*exp(b*x)+c", runs=[{"optimizer": "gd"}])

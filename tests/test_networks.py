@@ -284,6 +284,16 @@ def test_verdicts_come_from_the_whole_network(said, verdict):
     assert saddlescope.paths(scene_of(**said))[0].verdict == verdict
 
 
+def test_prices_are_learnt_once_they_are_standardised():
+    x = np.linspace(1950, 2020, 60)
+    data, run = {"x": x, "y": 4e5 + 3e3 * (x - 1950), "standardize": True}, ADAM
+    raw, scaled = (Scene(data=data | {"standardize_y": on}, network={}, runs=[run]) for on in (False, True))
+    assert saddlescope.paths(raw)[0].verdict == "moving" and saddlescope.paths(scaled)[0].loss[-1] < 1e-3
+    curve = shown_learning(scaled).prediction.layers[0]
+    assert np.interp(1985, curve.x, curve.y) == pytest.approx(5.05e5, rel=0.01)
+    assert saddlescope.from_link(saddlescope.to_link(scaled)) == scaled
+
+
 def test_a_loss_that_falls_for_ever_is_at_no_minimum():
     scene = Scene(data={"set": "xor", "noise": 0}, runs=[ADAM | {"params": {"lr": 0.1}}], steps=3_000)
     (path,) = saddlescope.paths(scene)

@@ -25,7 +25,7 @@ _UNPACKED_LENGTH = 1 << 20
 
 _KEYS: dict[str, tuple[str, ...]] = {
     **{key: (key,) for key in ("f", "model", "loss", "axes", "view", "start", "steps", "seed", "shuffle")},
-    **{key: ("data", key) for key in ("set", "rows", "noise", "standardize", "x", "y")},
+    **{key: ("data", key) for key in ("set", "rows", "noise", "standardize", "standardize_y", "x", "y")},
     "dataseed": ("data", "seed"),
     **{key: (key,) for key in ("train", "holdout", "plane")},
     "network": ("network", "hidden"),
@@ -79,6 +79,7 @@ def _pairs(scene: Scene) -> Iterator[tuple[str, Any]]:
     if scene.network:
         values["axes"], values["network"]["hidden"] = None, scene.network.hidden or _NONE
     if scene.data:
+        values["data"]["standardize_y"] = scene.data.standardize_y or None
         if scene.data.set is None:
             rows = scene.data.raw
             if len(rows) > FRAGMENT_LENGTH or rows.features.size > _UNPACKED_LENGTH / 2:

@@ -51,7 +51,7 @@ declare namespace Api {
   interface BestFit {
     parameters: Record<string, number>;
     loss: number | null;
-    outcome: "found" | "many" | "separable" | "unreached" | "overflow";
+    outcome: "found" | "many" | "separable" | "unreached" | "overflow" | "unfinished";
     condition: number | null;
   }
   interface Catalog {
@@ -141,6 +141,7 @@ declare namespace Api {
     sha256: string | null;
     names: Array<string> | null;
     standardize: boolean;
+    standardize_y: boolean;
   }
   interface Description {
     scene: Scene;
@@ -242,7 +243,7 @@ declare namespace Api {
     role: "numbers" | "classes" | "days" | "labels";
     has_values: boolean;
     one: string | null;
-    classes: number | null;
+    classes: Array<string> | null;
   }
   interface Here {
     kind: "minimum" | "maximum" | "saddle" | "unknown";

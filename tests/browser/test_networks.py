@@ -77,6 +77,15 @@ def test_a_rule_that_cant_scale_is_refused_by_name(visit):
     assert state(page, "state.scene.runs.length") == 2
 
 
+def test_runs_that_cant_scale_give_way_when_a_network_is_chosen(visit):
+    page = visit("?f=beale&run=nelder_mead&chart=gap")
+    page.click("#chooser")
+    page.click("[data-name=circles]")
+    until(page, "state.scene.network && paths().length === 4")
+    expect(page.locator("#notices")).to_contain_text("keeps a triangle")
+    assert state(page, "state.show.chart") == "loss"
+
+
 def test_the_slice_moves_with_the_run_and_inspect_has_the_third_eigenvalue(visit):
     page = visit("?f=x^2%2By^2-z^2&const.z=0.1&start=1,1&run=gd:lr=0.1&steps=10&at=0,0")
     page.click("#train-z")

@@ -1,5 +1,7 @@
 """How a network's run ended, from its own loss, its whole gradient and its whole Hessian. The plane plays no part."""
 
+import math
+
 import numpy as np
 
 from saddlescope.analysis.verdicts import Name, Verdict
@@ -8,6 +10,7 @@ from saddlescope.cache import cached
 from saddlescope.networks.network import NetworkLoss
 from saddlescope.optimize.array_runner import ArrayRunner, kept_trajectory
 from saddlescope.optimize.trajectory import Status, Trajectory
+from saddlescope.surfaces.losses import SQUARED
 from saddlescope.surfaces.spectrum import DIRECTION_PRODUCTS, ZERO_SHARE, newton_distance, product_work, spectrum_at
 from saddlescope.text import Message
 from saddlescope.work import one_blas_thread
@@ -44,6 +47,11 @@ def _diverged(trajectory: Trajectory) -> Verdict | None:
     return None
 
 
+def _level_slope(network: NetworkLoss, loss: float) -> float:
+    """A gradient below this is small. That of a large squared error goes by the error, and any other's by 1."""
+    return _LEVEL * min(loss, math.sqrt(loss) if network.layout.loss in SQUARED else 1.0)
+
+
 def _on_level_ground(network: NetworkLoss, trajectory: Trajectory, *, falls: bool) -> Verdict | None:
     end, (first_loss, loss), slope = (
         np.array(trajectory.points[:, -1]),
@@ -53,7 +61,7 @@ def _on_level_ground(network: NetworkLoss, trajectory: Trajectory, *, falls: boo
     if DIRECTION_PRODUCTS * product_work(network) > 10 * _WORK:
         return None
     near = newton_distance(network, end, network.gradient(end)) <= _NEAR * np.linalg.norm(end)
-    if falls and not near:
+    if not near and (falls or slope > _level_slope(network, loss)):
         return None
     found = spectrum_at(network, end, _WORK)
     facts = {"loss": loss, "slope": slope, "smallest": found.smallest, "largest": found.largest}
@@ -81,7 +89,7 @@ def judge_network(runner: ArrayRunner) -> Verdict:
     tail, loss = losses[-max(3, len(losses) // 4) :], float(losses[-1])
     half = max(1, len(tail) // 2)
     falls = bool(tail[-half:].mean() < (1 - _STEADY / 2) * tail[:half].mean())
-    if slope <= _LEVEL * max(loss, trajectory.grad_norm.max()) and step:
+    if step and slope <= max(_level_slope(network, loss), _LEVEL * trajectory.grad_norm.max()):
         with np.errstate(all="ignore"), one_blas_thread():
             verdict = _on_level_ground(network, trajectory, falls=falls)
         if verdict:

@@ -119,7 +119,7 @@ def advice(scene: Scene) -> Advice:
         return Advice(None, None)
     scene = scene.replaced(runs=tuple(run for run in scene.runs if not run.hidden and not run.recorded))
     fit = best_fit(scene.source.whole_surface)
-    if not (fit and scene.runs) or fit.outcome in ("separable", "unreached") or _arrives(scene):
+    if not (fit and scene.runs) or fit.outcome in ("separable", "unreached", "unfinished") or _arrives(scene):
         return Advice(None, None)
     if fit.outcome == "many":
         return Advice(Message("advice.no_single_fit", steps=scene.steps), _cure(scene, fit, condition=1.0))

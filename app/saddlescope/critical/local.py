@@ -12,7 +12,7 @@ from saddlescope.critical.rings import read_ring
 from saddlescope.fitting.best import best_fit
 from saddlescope.fitting.convex import lowest_point
 from saddlescope.surfaces.formula_surface import FormulaSurface
-from saddlescope.surfaces.objective import Jet, Objective
+from saddlescope.surfaces.objective import ROUNDING, Jet, Objective
 
 _COSTLY = 100_000
 """Past this cost of a gradient, Newton's method gets only the steps that a regular point needs."""
@@ -73,6 +73,12 @@ def may_have_pole(objective: Objective, a: Floats, b: Floats) -> bool:
     return isinstance(objective, FormulaSurface) and not is_bounded(Bounds(objective), (a + b) / 2, abs(a - b) / 2)
 
 
+def _bends_visibly(at: Jet, i: int, radius: float) -> bool:
+    """Whether each curvature would change the loss by more than rounding. A saturated parameter's doesn't."""
+    reach = max(radius, float(abs(at.point[i]).max()))
+    return bool(abs(at.eigenvalues[i]).min() * reach**2 > ROUNDING * abs(at.loss[i]))
+
+
 def kind_of(objective: Objective, roots: Roots, i: int, radius: float) -> Kind | None:
     """The class of root `i`, or None where the loss jumps or is simply flat. On a convex loss, even that is a minimum.
 
@@ -82,7 +88,7 @@ def kind_of(objective: Objective, roots: Roots, i: int, radius: float) -> Kind |
     values = roots.at.eigenvalues[i]
     if on_a_jump(objective, roots.at.point[i], radius):
         return None
-    if roots.regular[i]:
+    if roots.regular[i] and (isinstance(objective, FormulaSurface) or _bends_visibly(roots.at, i, radius)):
         return kind_by_signs(values)
     if not isinstance(objective, FormulaSurface):
         clear = values[roots.steady[i] & (abs(values) > _SINGULAR * abs(values).max())]

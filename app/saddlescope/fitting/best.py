@@ -18,8 +18,9 @@ from saddlescope.surfaces.formula_objective import FormulaObjective
 from saddlescope.surfaces.formula_surface import NUMPY_OPERATOR, FormulaSurface
 from saddlescope.surfaces.spectrum import eigenvalues_of
 
-Outcome = Literal["found", "many", "separable", "unreached", "overflow"]
-"""One best fit; a curve of them; classes that a boundary parts; a loss that falls without end; or one past doubles."""
+Outcome = Literal["found", "many", "separable", "unreached", "overflow", "unfinished"]
+"""One best fit; a curve of them; classes that a boundary parts; a loss that falls without end; one past doubles; or a
+search of many parameters that gave up."""
 
 SCAN_ROWS, _DESCENT_ROWS = 128, 1_000
 _PASSES = 20
@@ -213,13 +214,14 @@ def _fit_of_many(problem: Problem) -> tuple[Floats, Outcome, Floats | None] | No
     if problem.model.loss == "cross_entropy" and ((outputs > 0) == problem.y).all():
         return place, "separable", None
     ((move,),), (weakest,) = gauss_newton(problem, place[None], np.zeros(1))
-    if not weakest > _TOLD_APART:
-        return place, "many", None
+    if not weakest > _TOLD_APART:  # also where a parameter has run off, so other places must agree
+        others = gauss_newton(problem.thinned(SCAN_ROWS), np.random.RandomState(0).rand(4, len(place)), np.zeros(1))[1]
+        return place, "unfinished" if (others > _TOLD_APART).any() else "many", None
     if problem.is_creased:
         return place, "found", None
     plain = problem.thinned(SCAN_ROWS).with_zeros(place + move)
     if not ((abs(move) <= _ROUGH_TIE * abs(place)) | (plain == 0)).all():
-        return place, "unreached", None
+        return place, "unfinished", None
     values = eigenvalues_of(FormulaObjective(problem.surface).hessian(plain) / problem.loss_factor)
     return plain, "found", values if values[0] > 1e-14 * values[-1] else None
 

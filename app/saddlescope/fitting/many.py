@@ -6,8 +6,12 @@ from saddlescope.arrays import Floats
 from saddlescope.fitting.descent import parabolas
 from saddlescope.fitting.problem import Problem
 from saddlescope.formula.graph import walk
+from saddlescope.surfaces.losses import SQUARED
+from saddlescope.work import checkpoint
 
 _TRIED, _SCAN_ROWS, _DESCENT_ROWS = 2_000, 96, 300
+_VALUES = 200_000
+"""Places times rows, at a time."""
 _ROUNDS = ((24, 12), (6, 40), (2, 400))
 """How many places go on, and for how many steps."""
 _DAMPINGS = np.array([0.0, 1e-9, 1e-6, 1e-4, 1e-2, 1.0, 1e2])
@@ -48,6 +52,9 @@ def _projected(problem: Problem, places: Floats) -> Floats:
     """With the linear parameters at their least-squares values."""
     if not (axes := _linear_axes(problem)):
         return places
+    if (count := max(1, _VALUES // len(problem.x))) < len(places):
+        return np.vstack([_projected(problem, part) for part in np.split(places, range(count, len(places), count))])
+    checkpoint()
     places = places.copy()
     places[:, axes] = 0
     offset, *slopes = problem.at([problem.model.output, *(problem.slopes[axis] for axis in axes)], places)
@@ -84,6 +91,8 @@ def descend_many(problem: Problem, places: Floats, steps: int) -> tuple[Floats, 
             break
         moves = gauss_newton(problem, places[moving], _DAMPINGS)[0]
         trials = places[moving, None] + np.hstack([moves, moves[:, :1] / 4])
+        if problem.model.loss in SQUARED and not problem.model.is_linear:  # this follows a valley that bends
+            trials = _projected(problem, trials.reshape(-1, places.shape[1])).reshape(trials.shape)
         trial_losses = problem.losses(trials.reshape(-1, places.shape[1])).reshape(trials.shape[:2])
         best = np.arange(len(moving)), trial_losses.argmin(axis=1)
         better = trial_losses[best] < losses[moving] * (1 - _GAIN)

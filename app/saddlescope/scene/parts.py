@@ -181,6 +181,7 @@ class Data(Checked):
         None, min_length=2, max_length=limits.FEATURES + 1, description="What the features and the target are called."
     )
     standardize: bool = Field(False, description="Give each feature mean 0 and standard deviation 1.")
+    standardize_y: bool = Field(False, description="And the target, for a network that predicts a number.")
 
     def resolved(self) -> "Data":
         """Checked, and for a built-in set with its usual rows, noise and seed."""
@@ -208,19 +209,21 @@ class Data(Checked):
         return self.replaced(rows=self.rows or usual.rows, noise=noise, seed=self.seed or 0)
 
     @cached_property
-    def _splits(self) -> dict[tuple[float, bool], Split]:
+    def _splits(self) -> dict[tuple[float, bool, bool], Split]:
         return {}
 
-    def split(self, holdout: float, *, standardize: bool) -> Split:
+    def split(self, holdout: float, *, scaled: bool) -> Split:
         """It is kept here, since a large table's would not stay in the cache. Held-out rows don't affect scaling."""
-        if (key := (holdout, standardize)) not in self._splits:
-            training, held_out = parts = (
-                self.split(holdout, standardize=False) if standardize else split(self.raw, holdout)
-            )
-            if standardize:
-                parts = Split(standardized(training, training), held_out and standardized(held_out, training))
-            self._splits[key] = parts
-        return self._splits[key]
+        x, y = scaled and self.standardize, scaled and self.standardize_y
+        if (holdout, x, y) not in self._splits:
+            parts = self.split(holdout, scaled=False) if x or y else split(self.raw, holdout)
+            if x or y:
+                training, held_out = parts
+                parts = Split(
+                    standardized(training, training, x, y), held_out and standardized(held_out, training, x, y)
+                )
+            self._splits[holdout, x, y] = parts
+        return self._splits[holdout, x, y]
 
     @cached_property
     def raw(self) -> Rows:

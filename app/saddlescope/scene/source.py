@@ -86,12 +86,12 @@ class Source:
         """Before any standardising."""
         if not self.data:
             raise InputError("needs_data", field="data")
-        return self.data.split(self.holdout, standardize=False)
+        return self.data.split(self.holdout, scaled=False)
 
     @property
     def rows(self) -> Split:
         """As the loss sees them."""
-        return self.data.split(self.holdout, standardize=True) if self.data and self.data.standardize else self.raw_rows
+        return self.data.split(self.holdout, scaled=True) if self.data else self.raw_rows
 
     def _surface_over(self, axes: tuple[str, ...]) -> FormulaSurface:
         graph, constants = self.formula.graph, tuple(self.constants.items())

@@ -46,6 +46,16 @@ def _with_data(source: Source, said: Data) -> Source:
     return replace(source, model=usual.model if usual else MODELS["line"] if features == 1 else linear)
 
 
+def _with_target_scaling(source: Source, forgiving: bool) -> Source:
+    """A model's equation and a class's number would both lose their meaning."""
+    assert source.data
+    if not source.data.standardize_y or (source.network and source.loss != "cross_entropy"):
+        return source
+    if not forgiving:
+        raise InputError("target_scaling", field="data.standardize_y")
+    return replace(source, data=source.data.replaced(standardize_y=False))
+
+
 def _checked_network(source: Source) -> Source:
     assert source.data
     for name in ("constants", "train"):
@@ -141,7 +151,7 @@ def resolve_source(spec: Spec, forgiving: bool) -> tuple[Source, list[str]]:
         raise InputError("formula_or_data", field="f")
     source = Source.of(spec)
     if spec.data:
-        source = _with_data(source, spec.data)
+        source = _with_target_scaling(_with_data(source, spec.data), forgiving)
         if source.network:
             return _checked_network(source), []
         source = _checked_model(source, stored="v" in spec.model_fields_set)

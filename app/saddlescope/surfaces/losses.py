@@ -15,6 +15,7 @@ from saddlescope.surfaces.landscape import JUMPING
 from saddlescope.surfaces.logits import logit_of
 
 LossName = Literal["mse", "half_mse", "sse", "mae", "huber", "cross_entropy"]
+SQUARED = ("mse", "half_mse", "sse")
 INPUT_NAMES = ("x", "x1")
 PREDICTION = "y_hat"
 

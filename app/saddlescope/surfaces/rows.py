@@ -96,8 +96,13 @@ def scaling(rows: Rows) -> tuple[Floats, Floats]:
     return means, np.where(rows.varies, deviations, 1.0)
 
 
+def target_scaling(rows: Rows) -> tuple[float, float]:
+    return float(rows.y.mean()), float(rows.y.std()) or 1.0
+
+
 @cached(rows_bytes)
-def standardized(rows: Rows, like: Rows) -> Rows:
-    """Shifted and scaled so that each feature of `like` would have mean 0 and standard deviation 1."""
-    means, deviations = scaling(like)
-    return Rows.of((rows.features.T - means) / deviations, rows.y)
+def standardized(rows: Rows, like: Rows, features: bool = True, target: bool = False) -> Rows:
+    """Shifted and scaled so that those columns of `like` would have mean 0 and standard deviation 1."""
+    means, deviations = scaling(like) if features else (0.0, 1.0)
+    mean, deviation = target_scaling(like) if target else (0.0, 1.0)
+    return Rows.of((rows.features.T - means) / deviations, (rows.y - mean) / deviation)

@@ -164,13 +164,14 @@ class _Reader:
             )
         has_numbers = bool(are_numbers(words.drop_nulls().head(SAMPLE)).any())
         many = None if dated or has_numbers else as_many_classes(words)
+        words_shown = [shown(word) for word in many[0]] if many else []
         if many and column + 1 in self._choices.numbers:
-            listed = ", ".join(f"{i} = {shown(word)}" for i, word in enumerate(many[0]))
+            listed = ", ".join(f"{i} = {word}" for i, word in enumerate(words_shown))
             note = Message("table.many_classes", name=name, classes=listed)
-            return Heading(column + 1, name, "classes", True, classes=len(many[0])), many[1], note
+            return Heading(column + 1, name, "classes", True, classes=words_shown), many[1], note
         has_values = bool(classes or dated or has_numbers or many)
         note = Message("table.not_numeric" if words.count() else "table.empty_column", name=name)
-        return Heading(column + 1, name, "labels", has_values, classes=len(many[0]) if many else None), None, note
+        return Heading(column + 1, name, "labels", has_values, classes=words_shown or None), None, note
 
     def _listed_rows(self, most: int) -> Integers:
         rows = np.flatnonzero(self._roles != _BLANK)

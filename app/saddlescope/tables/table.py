@@ -41,8 +41,8 @@ class Heading:
     """Whether it can be read as numbers, as classes or as days."""
     one: str | None = None
     """Of two classes, the word that is 1."""
-    classes: int | None = None
-    """How many it has, if more than two. They are read only on request."""
+    classes: list[str] | None = None
+    """Its words, if it has more than two. They are read only on request."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,16 @@ export function tabsOf(scene) {
   return isSliced(scene) ? [...fit, "inspect"] : [...fit, "points", "inspect", "step", "maps"];
 }
 
+/** A network has no known minimum to measure from. @param {Scene} scene @returns {Show["chart"][]} */
+export const chartsOf = ({ network }) => [
+  "loss",
+  .../** @type {Show["chart"][]} */ (network ? ["plane"] : ["gap", "distance"]),
+  "grad_norm",
+  "both",
+  "rate",
+  "sharpness",
+];
+
 export const shownTab = () => (tabsOf(state.scene).includes(state.show.tab) ? state.show.tab : tabsOf(state.scene)[0]);
 
 /** Whether the Fit tab has a curve of one feature and two parameters, whose rows can be edited. */

@@ -37,7 +37,16 @@ export const advance = (way) =>
 function numbersOf(scene) {
   const { f, axes, constants, train, view, start, steps, seed, data, model, network, loss, holdout, shuffle, runs } =
     scene;
-  const rows = data && [data.x, data.y, data.set, data.rows, data.noise, data.seed, data.standardize];
+  const rows = data && [
+    data.x,
+    data.y,
+    data.set,
+    data.rows,
+    data.noise,
+    data.seed,
+    data.standardize,
+    data.standardize_y,
+  ];
   const settings = runs.map(({ optimizer, rule, params, start: own, schedule, clip, noise, batch }) => ({
     optimizer,
     rule,

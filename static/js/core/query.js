@@ -8,7 +8,7 @@ import { effect, set, setEntry, state } from "./store.js";
 /**
  * @typedef {object} Options
  * @property {() => unknown} [subject] what the result is about. When that changes, the result is dropped at once.
- * @property {boolean} [lingers] the result stays through a change of subject, until the next one arrives. Its `asked.$subject` tells
+ * @property {boolean} [lingers] the result stays through a change of subject or a pause, until the next one arrives. Its `asked.$subject` tells
  * @property {object[]} [stages] options to add to the body, coarse to fine, until a reply is `final`
  * @property {number} [delay] milliseconds in which further changes are gathered before asking
  * @property {number} [patience] milliseconds without a change after which a slow request is overtaken
@@ -89,7 +89,7 @@ export function query(name, route, describe, options = {}) {
     if (wish?.key === wanted?.key && (sameSubject || !wish)) return;
     wanted = wish;
     abort(({ landed }) => landed || !sameSubject); // one that has landed is only refining what is no longer wanted
-    if (!wish || !(sameSubject || lingers)) {
+    if (!(sameSubject || lingers)) {
       set({ [name]: null });
       setEntry("failures", name, null);
     }

@@ -41,7 +41,7 @@ function chooseNetwork(rows) {
   const { network, holdout, runs } = state.scene;
   const batched = rows.y.length > FULL_BATCH_ROWS && runs.every(({ batch }) => !batch);
   const source = {
-    data: { ...rows, standardize: new Set(rows.x.map(String)).size > 1 },
+    data: { ...rows, standardize: new Set(rows.x.map(String)).size > 1, standardize_y: true },
     network: network ?? { hidden: [16] },
     loss: areClasses(rows.y) ? /** @type {const} */ ("cross_entropy") : null,
     holdout: rows.y.length < FEWEST_TO_HOLD_OUT ? 0 : holdout || USUAL_HOLDOUT,

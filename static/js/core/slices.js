@@ -9,8 +9,11 @@ import { set, state } from "./store.js";
 export const isSliced = ({ network, train }) => network !== null || train.length > 0;
 
 /** The scene's view. Until the user chooses one, a network's follows from its runs. */
-export const sceneView = () =>
-  state.scene.view.length ? state.scene.view : (state.paths?.plane?.view ?? [-1, 1, -1, 1]);
+export function sceneView() {
+  if (state.scene.view.length) return state.scene.view;
+  const lingering = state.ground?.asked.network ? state.ground.asked.view : null;
+  return state.paths?.plane?.view ?? lingering ?? [-1, 1, -1, 1];
+}
 
 /** With those that are trained as the selected run has them at the playhead. */
 export function shownConstants() {
@@ -29,9 +32,11 @@ export function trainingOf(scene) {
 }
 
 /** Whether the ground is that of a plane which the runs have since left. */
-export const isOldPlane = () =>
-  Boolean(state.scene.network && state.ground && state.paths) &&
-  keyOf(state.ground && trainingOf(state.ground.asked)) !== keyOf(state.paths && trainingOf(state.paths.asked));
+export function isOldPlane() {
+  const { scene, ground, paths } = state;
+  if (!scene.network || !ground) return false;
+  return !paths || !ground.asked.network || keyOf(trainingOf(ground.asked)) !== keyOf(trainingOf(paths.asked));
+}
 
 /** Until the runs change. */
 export const haltTraining = () => set({ halted: keyOf(trainingOf(state.scene)) });

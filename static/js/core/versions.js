@@ -1,6 +1,6 @@
 // The scene that the server last accepted, the ones before and after it, and keeping what is shown true to it.
 
-import { tabsOf } from "./layout.js";
+import { chartsOf, tabsOf } from "./layout.js";
 import { duration } from "./runs.js";
 import { ask, digests, keyOf } from "./server.js";
 import { isSliced } from "./slices.js";
@@ -48,7 +48,7 @@ export async function resolved(spec) {
 
 /** Results for a scene in which this differs would be wrong, and not only late. @param {Scene} scene */
 const surfaceOf = ({ f, axes, train, model, network, plane, loss, holdout, data }) =>
-  keyOf([f, axes, train, model, network, plane, loss, holdout, data?.standardize]);
+  keyOf([f, axes, train, model, network, plane, loss, holdout, data?.standardize, data?.standardize_y]);
 
 /** The runs that were selected in one scene, in the next. @param {Scene} old @param {Scene} scene */
 function carriedRuns(old, scene) {
@@ -83,8 +83,9 @@ const fittedShow = (shown, scene, opening) => ({
   step: shown.step && Math.min(shown.step, duration(scene)),
   at: shown.at?.length === scene.axes.length && !scene.network ? shown.at : null,
   tab: fittedTab(shown, scene, opening),
+  follow: shown.follow || (opening && scene.train.length > 0 && !shown.at && scene.runs.length > 0),
   map: isSliced(scene) ? null : shown.map,
-  chart: shown.chart === "plane" && !scene.network ? "loss" : shown.chart,
+  chart: chartsOf(scene).includes(shown.chart) ? shown.chart : "loss",
 });
 
 /** A refused text belongs to the visit that is over. Any other was typed since, and has its turn to come. */

@@ -6,7 +6,7 @@ import { formulaField } from "./fields.js";
 import { shownExtent, shownScales } from "./layout.js";
 import { playOrHold } from "./playback.js";
 import { query } from "./query.js";
-import { ask, keyOf } from "./server.js";
+import { ask, keyOf, problemOf } from "./server.js";
 import { effect, set, setup, state } from "./store.js";
 import { t } from "./text.js";
 import { isIdle } from "./turns.js";
@@ -121,11 +121,26 @@ export const openLesson = (lesson, page) => attemptVisit(() => enterLesson(lesso
 export const openSceneFile = (file) =>
   attemptVisit(async () => open(await ask("complete", new Blob([await file.text()])), {}, true));
 
+/**
+ * Without the runs that can't serve so many parameters. If none is left of some, the usual ones take their place.
+ * @param {Spec} spec @param {Partial<Run>[]} runs @returns {Promise<Version>}
+ */
+async function withRunsThatScale(spec, runs) {
+  try {
+    return await resolved({ ...spec, runs: runs.length || !current().scene.runs.length ? runs : undefined });
+  } catch (error) {
+    const { code, field, message } = problemOf(error);
+    if (!["rule_needs_matrix", "rule_is_planar"].includes(code)) throw error;
+    set({ notices: [...state.notices, `${message} ${t("run_dropped")}`] });
+    return withRunsThatScale(spec, runs.toSpliced(Number(field?.split(".")[1]), 1));
+  }
+}
+
 /** Another surface, for the same runs. @param {Spec} source @param {(run: Partial<Run>) => Partial<Run>} [adapt] */
 export const choose = (source, adapt = (run) => run) =>
   attemptVisit(async () => {
-    const spec = onSurface(current(), source);
-    const version = await resolved({ ...current().scene, ...spec, runs: spec.runs?.map(adapt) });
+    const spec = { ...current().scene, ...onSurface(current(), source) };
+    const version = await withRunsThatScale(spec, spec.runs.map(adapt));
     const { step, at, lesson, page, exercise, revealed, scales } = setup.show;
     const tab = source.data && !state.show.map ? "fit" : state.show.tab;
     visit(version, { ...state.show, step, at, lesson, page, exercise, revealed, scales, tab }, true);
@@ -150,7 +165,9 @@ export async function startVisits() {
     visit(await resolved({ f: setup.opening }), setup.show, false);
     set({ notices: [t("link_damaged"), ...notices] });
   }
-  addEventListener("popstate", () => attempt(followBrowser));
+  // Giving up the entry of a visit that was refused is no attempt, which would clear away the reason.
+  const isStill = () => isIdle() && history.state?.entry === entry;
+  addEventListener("popstate", () => (isStill() ? showAddress() : attempt(followBrowser)));
   addEventListener("beforeunload", (event) => state.failures.link && event.preventDefault());
   query("link", "link", wholeScene, { delay: 200, patience: 2000 });
   effect(showAddress);

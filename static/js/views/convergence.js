@@ -1,5 +1,6 @@
 // The chart of the runs' progress: a strip under the timeline, which can be enlarged.
 
+import { chartsOf } from "../core/layout.js";
 import { playhead } from "../core/playback.js";
 import { entryAt } from "../core/runs.js";
 import { ink, show, state } from "../core/store.js";
@@ -12,10 +13,6 @@ import { h } from "./dom.js";
 import { orExplain } from "./sharing.js";
 import { stepChart } from "./timeline.js";
 
-/** @type {Show["chart"][]} */
-const MEASURES = ["loss", "gap", "distance", "grad_norm", "both", "rate", "sharpness"];
-/** @type {Show["chart"][]} */
-const OF_NETWORKS = ["loss", "plane", "grad_norm", "both", "rate", "sharpness"];
 const MOST_DOTS = 60;
 
 /** @param {Api.Chart} shown */
@@ -89,7 +86,7 @@ export function charts() {
         select(
           t("chart_shows"),
           measure,
-          (state.scene.network ? OF_NETWORKS : MEASURES).map((name) => [name, t(name)]),
+          chartsOf(state.scene).map((name) => [name, t(name)]),
           (name) => show({ chart: /** @type {Show["chart"]} */ (name), log: null }),
         ),
         iconButton(enlarged ? "down" : "up", t("enlarge_chart"), () => show({ enlarged: !enlarged }), {

@@ -31,7 +31,11 @@ function changeModel(name) {
   const model = state.words.catalog.models.find((each) => each.name === name)?.formula ?? null;
   const ofErrors = (/** @type {Scene["loss"]} */ loss) => (loss === "cross_entropy" ? "mse" : loss);
   if (name === "neural")
-    reframe(({ data }) => ({ model: null, network: { hidden: [16] }, data: data && { ...data, standardize: true } }));
+    reframe(({ data }) => ({
+      model: null,
+      network: { hidden: [16] },
+      data: data && { ...data, standardize: true, standardize_y: true },
+    }));
   else if (name === "linear") reframe(() => ({ model: linearModel(), network: null }));
   else reframe(({ loss }) => ({ model, network: null, loss: name === "logistic" ? "cross_entropy" : ofErrors(loss) }));
 }
@@ -107,6 +111,11 @@ export function dataControls(data, formula) {
     checkbox(t("standardize"), Boolean(data.standardize), (standardize) =>
       propose((version) => standardized(version, standardize), rewind),
     ),
+    network &&
+      loss !== "cross_entropy" &&
+      checkbox(t("standardize_y"), data.standardize_y, (checked) =>
+        reframe((scene) => ({ data: scene.data && { ...scene.data, standardize_y: checked } })),
+      ),
     Boolean(condition || after) &&
       h("p.note", null, t(after ? "conditions" : "condition", { before: shown(condition), after: shown(after) })),
   ];

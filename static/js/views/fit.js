@@ -158,6 +158,7 @@ export function fitTab() {
       class: "tall",
       ...(whole ? editing(summary) : {}),
     }),
+    state.scene.holdout > 0 && h("p.note", null, t("pink_is_held_out")),
     !inExercise() && bestSection(),
     h(
       "p.note",

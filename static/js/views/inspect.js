@@ -140,7 +140,7 @@ function leaveSaddle(saddle, side) {
 function subject() {
   const { follow, focus, at } = state.show;
   const options = [
-    ["start", t("start_point")],
+    ["start", t(state.scene.train.length ? "start_in_slice" : "start_point")],
     ...(at ? [["at", t("selected_point")]] : []),
     ...state.info.runs.map(({ title }, i) => [i, t("run_at_playhead", { title })]),
   ];

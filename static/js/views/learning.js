@@ -53,7 +53,7 @@ function scoreTable({ scores, asked }) {
     ...(network ? [[lossCell(score.plane_loss), h("small", null, heldText(score.run))]] : []),
   ];
   const selected = (/** @type {number} */ i) => ({ class: known[i].index === state.show.focus && "selected" });
-  const notes = [t(known[0]?.accuracy === null ? "scores_note" : "scores_note_accuracy"), network && t("plane_note")];
+  const notes = [known[0]?.accuracy !== null && t("scores_note_accuracy"), network && t("plane_note")];
   return (
     known.length > 0 &&
     h(
@@ -87,6 +87,7 @@ export function learningTab() {
       " ",
       scene.holdout > 0 && !["digits", "confusion"].includes(prediction.kind) && t("hollow_is_held_out"),
     ),
+    scene.data?.names && h("p.note", { id: "target" }, `y: ${scene.data.names.at(-1)}`),
     !scene.network && !inExercise() && bestSection(),
     scoreTable(learning),
     isSliced(scene) && scene.runs.length > 0 && spectrumSection(),

@@ -77,12 +77,12 @@ export function trainingProgress() {
       t("training_stopped"),
       button(t("train_again"), () => set({ halted: null })),
     );
-  if (!state.training) return null;
+  if (!state.scene.network || !state.progress.paths) return null;
   return h(
-    "div.training",
+    "div.training.late",
     { role: "status" },
     t("training"),
-    h("progress", { max: 1, value: state.training.share, "aria-label": t("training") }),
+    h("progress", { max: 1, value: state.training?.share ?? 0, "aria-label": t("training") }),
     button(t("stop_training"), haltTraining),
   );
 }

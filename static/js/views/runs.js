@@ -105,7 +105,7 @@ function card(run, index) {
     h("div", null, sliders(others)),
     h("div", null, state.scene.data && !run.recorded && batchControls(index)),
     !open && foldedOptions(run),
-    h("p.verdict", { "data-verdict": verdict?.name }, verdict?.reason),
+    h("p.verdict", { "data-verdict": verdict?.name, title: verdict?.reason }, verdict?.reason),
     open && body(run, index),
   );
 }

@@ -9,12 +9,17 @@ import { h } from "./dom.js";
 const [DECADES, BINS_A_DECADE, LISTED] = [6, 2, 16];
 const SIDE_BINS = DECADES * BINS_A_DECADE;
 
+/** An estimate can't tell the signs of those nearer to 0 than this. @param {Api.Spectrum} spectrum */
+const edgeOf = ({ largest }) => Math.abs(largest ?? 0) / 100;
+
 /** Negative ones to the left, and in the middle those too small to place. @param {Api.Spectrum} spectrum @param {number} top a power of ten above them all */
-function histogram({ values, shares }, top) {
+function histogram(spectrum, top) {
+  const { values, shares, eigenvalues } = spectrum;
   const bins = Array(2 * SIDE_BINS + 1).fill(0);
   values.forEach((value, i) => {
     const distance = Math.max(0, Math.ceil(SIDE_BINS + BINS_A_DECADE * (Math.log10(Math.abs(value ?? 0)) - top)));
-    bins[SIDE_BINS + Math.sign(value ?? 0) * distance] += shares[i] ?? 0;
+    const placed = eigenvalues !== null || Math.abs(value ?? 0) > edgeOf(spectrum);
+    bins[SIDE_BINS + (placed ? Math.sign(value ?? 0) * distance : 0)] += shares[i] ?? 0;
   });
   return bins;
 }
@@ -47,14 +52,14 @@ function paint(element, spectrum) {
 /** @param {Maybe[]} bounds */
 const between = ([low, high]) => `${Math.floor(100 * (low ?? 0))}–${Math.ceil(100 * (high ?? 1))}%`;
 
-/** @param {Api.Spectrum} spectrum */
-function clearlyPositive({ values, shares, largest }) {
-  const edge = Math.abs(largest ?? 0) / 100;
+/** The largest is one of them, however little of it the estimate saw. @param {Api.Spectrum} spectrum @param {number} all */
+function clearlyPositive(spectrum, all) {
+  const [{ values, shares }, edge] = [spectrum, edgeOf(spectrum)];
   const share = values.reduce(
     (/** @type {number} */ sum, value, i) => sum + ((value ?? 0) > edge ? (shares[i] ?? 0) : 0),
     0,
   );
-  return { edge: num(edge, 2), clear: `${num(100 * share, 1)}%` };
+  return { edge: num(edge, 2), clear: `${num(100 * Math.max(share, 1 / all), 1)}%` };
 }
 
 export function spectrumSection() {
@@ -73,7 +78,7 @@ export function spectrumSection() {
   };
   const signs = eigenvalues
     ? t("signs_counted", { ...facts, positive: count(up), share: percent(up / parameters), negative: count(down) })
-    : t("signs_estimated", { ...facts, positive: between(positive), ...clearlyPositive(spectrum) });
+    : t("signs_estimated", { ...facts, positive: between(positive), ...clearlyPositive(spectrum, parameters) });
   return h(
     "div",
     { id: "spectrum" },
@@ -81,6 +86,13 @@ export function spectrumSection() {
     eigenvalues && parameters <= LISTED
       ? h("p", null, eigenvalues.map((value) => num(value, 3)).join(", "))
       : canvas(t("eigenvalues_of_all"), (element) => paint(element, spectrum), { class: "low" }),
-    h("p.note", null, signs, " ", t("spectrum_ends", facts)),
+    h(
+      "p.note",
+      null,
+      signs,
+      " ",
+      eigenvalues && up + down < parameters && `${t("rest_are_zero")} `,
+      t("spectrum_ends", facts),
+    ),
   );
 }

@@ -16,7 +16,7 @@ import { readingTable } from "./reading.js";
 /** What the dialog was opened for. A dropped file's headings decide for themselves. @type {"data" | "runs" | null} */
 let purpose = null;
 let sending = false;
-const LISTED_COLUMNS = 24;
+const [LISTED_COLUMNS, LONGEST_NAME] = [24, 200];
 /** The last upload that wasn't waiting for its table. @type {Upload | null} */
 let lastRead = null;
 
@@ -113,9 +113,10 @@ async function closeIfDone(change) {
   set({ notices: [], upload: state.upload && { ...state.upload, problem } });
 }
 
-/** A column of two words is named for the one that is 1. @param {Api.Table} read @param {number} column */
+/** A column of two words is named for the one that is 1, and one of more for them all. @param {Api.Table} read @param {number} column */
 function nameOf({ reading }, column) {
-  const { name, one } = reading.headings.filter(({ role }) => role !== "labels")[column];
+  const { name, one, classes } = reading.headings.filter(({ role }) => role !== "labels")[column];
+  if (classes) return `${name}: ${classes.map((word, i) => `${i} = ${word}`).join(", ")}`.slice(0, LONGEST_NAME);
   return one === null ? name : `${name} = ${one}`;
 }
 
@@ -144,7 +145,7 @@ function furtherInputs(upload, read, inputs, byNetwork) {
 /** A column of several words is only a label, unless it is to be predicted. @param {Upload} upload @param {Api.Table} table */
 function classOffers(upload, { reading }) {
   const offer = (/** @type {Api.Heading} */ { number, name, classes }) =>
-    button(t("predict_classes", { name, count: classes ?? 0 }), async () => {
+    button(t("predict_classes", { name, count: classes?.length ?? 0 }), async () => {
       const numbers = [...(upload.choices.numbers ?? []), number];
       await reread(upload, {
         ...upload.choices,

@@ -22,7 +22,7 @@ from saddlescope.plots.style import run_colors
 from saddlescope.scene import Scene
 from saddlescope.scene.parts import Place
 from saddlescope.surfaces.objective import Objective
-from saddlescope.surfaces.rows import scaling
+from saddlescope.surfaces.rows import scaling, target_scaling
 from saddlescope.surfaces.spectrum import Spectrum, spectrum_at
 from saddlescope.work import one_blas_thread
 
@@ -78,8 +78,10 @@ def _outputs(scene: Scene, parameters: Floats, features: Floats) -> Floats:
 
 
 def _predictor(scene: Scene, parameters: Floats) -> Predictor:
-    means, deviations = scaling(scene.source.raw_rows.training) if data_of(scene).standardize else (0.0, 1.0)
-    return lambda features: _outputs(scene, parameters, ((features.T - means) / deviations).T)
+    data, rows = data_of(scene), scene.source.raw_rows.training
+    means, deviations = scaling(rows) if data.standardize else (0.0, 1.0)
+    mean, deviation = target_scaling(rows) if data.standardize_y else (0.0, 1.0)
+    return lambda features: mean + deviation * _outputs(scene, parameters, ((features.T - means) / deviations).T)
 
 
 def _objectives(scene: Scene) -> list[Objective]:

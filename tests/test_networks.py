@@ -393,6 +393,7 @@ def test_batch_sizes_are_compared_at_equal_epochs():
         {"data": {"set": "spirals"}, "network": {"activation": "relu"}, "plane": "between"},
         {"data": {"set": "digits"}, "plane": "random", "steps": 100, "runs": [ADAM | {"batch": 64}]},
         {"data": {"set": "circles"}, "plane": "hessian"},
+        {"data": {"set": "spirals"}, "network": {"hidden": [12] * 4, "activation": "relu"}, "plane": "hessian"},
         {"data": {"set": "wave", "rows": 5_000}},
         {"data": {"set": "outliers", "rows": 20_000}, "loss": "mae"},
         {"data": {"set": "houses", "rows": 20_000}},

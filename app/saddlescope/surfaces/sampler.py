@@ -20,6 +20,7 @@ _OF_THE_RANGE = 0.008
 _OF_THE_HEIGHT, _FLOOR = 0.03, 0.1
 """So is one that is off by this share of its height, since contours crowd low down. Heights are taken from below
 the lowest loss, by the second share of the median height."""
+_BESIDE = 0.4
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,13 @@ def _halved(values: Floats) -> Floats:
 
 
 def _spread(doubts: Floats) -> Floats:
-    """On the next lattice: for each point, the most doubt at a corner of the cells that it touches."""
+    """On the next lattice: for each point, the most doubt at a corner of the cells that it touches.
+
+    A guess can be right by chance, so a corner also takes a share of the doubt beside it.
+    """
     for _ in range(2):
+        beside = np.pad(doubts, ((1, 1), (0, 0)))
+        doubts = np.maximum(doubts, _BESIDE * np.maximum(beside[:-2], beside[2:]))
         cells = np.maximum(doubts[:-1], doubts[1:])
         finer = np.empty((2 * len(doubts) - 1, doubts.shape[1]))
         finer[::2], finer[1::2] = doubts, cells

@@ -57,7 +57,8 @@ function tickLength(view, axis) {
   const [size, side] = [Math.max(Math.abs(view[2 * axis]), Math.abs(view[2 * axis + 1])), sideOf(view, axis)];
   const telling = Math.log10(size / side) + 2; // the digits that tell a tick from the next
   const decimals = Math.min(2 - Math.log10(side), LONGEST_TICK); // Plotly writes more of them as a power
-  return Math.max(telling, decimals) + 2; // with a sign and a point
+  const power = size >= 1e4 ? 3 : 0; // as in 5.2×10⁴
+  return Math.max(telling + power, decimals) + 2; // with a sign and a point
 }
 
 /** @param {HTMLElement} element @param {Record<string, any>} figure @param {Geometry} box @param {boolean} still */

@@ -12,8 +12,10 @@ export function colorBar({ left, top, width, height }) {
   const { bands } = theme();
   const texts = /** @type {string[]} */ (colorbar.ticktext);
   const upright = texts.some((text) => text.length > LONGEST_TICK);
+  // An upright tick must end below the title.
   const tick = (/** @type {string} */ text, /** @type {number} */ i) =>
-    (!upright || i % 3 === 1) && h("span", { style: `bottom: ${(100 * colorbar.tickvals[i]) / zmax}%` }, text);
+    (!upright || (i % 3 === 1 && colorbar.tickvals[i] < (1 - (3.5 * text.length) / height) * zmax)) &&
+    h("span", { style: `bottom: ${(100 * colorbar.tickvals[i]) / zmax}%` }, text);
   const stops = bands.map((color, i) => `${color} 0 ${(100 * (i + 1)) / bands.length}%`);
   return h(
     "div.colorbar",

@@ -22,7 +22,7 @@ const typeSize = () => 11 * boldness() ** 0.5;
 const type = () => font(typeSize(), 650);
 
 export function axisTitles() {
-  const [across, up = t("loss")] = state.ground?.asked.axes ?? [];
+  const [across, up = t("loss")] = state.ground?.asked.axes ?? state.scene.axes;
   return [`${across} →`, `↑ ${up}`];
 }
 

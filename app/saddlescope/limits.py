@@ -2,6 +2,7 @@
 
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from saddlescope.arrays import rounded
 from saddlescope.errors import InputError
 from saddlescope.work import Heavy, allowance
 
@@ -48,6 +49,6 @@ budget = Budget()
 def check_work(operations: float) -> None:
     """Call before the work starts."""
     if operations > budget.work:
-        raise InputError("too_much_work", asked=float(operations), limit=budget.work)
+        raise InputError("too_much_work", asked=rounded(operations, 3), limit=budget.work)
     if operations > allowance.get():
         raise Heavy

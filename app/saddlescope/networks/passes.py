@@ -25,9 +25,8 @@ class Pass:
         units = self._units
         self._onward = list(zip(units.activate, self._matrices[1:], units.inputs, units.values[1:], strict=True))
         transposed = [matrix[:, :-1].T for matrix in self._matrices[1:]]
-        below = [each.T for each in units.inputs]
-        layers = zip(units.errors[1:], below, self._slopes[1:], transposed, units.errors, units.pass_back, strict=False)
-        self._back = list(layers)[::-1]
+        self._back = list(zip(transposed, units.errors[1:], units.errors, units.pass_back, strict=False))[::-1]
+        self._below = [each.T for each in units.inputs]
 
     def outputs(self, inputs: Floats) -> Floats:
         """A row for each output. The next pass overwrites them."""
@@ -40,25 +39,31 @@ class Pass:
     def total(self, inputs: Floats, targets: Floats) -> float:
         """The sum of the rows' losses."""
         self.outputs(inputs)
+        return self._scored(targets)
+
+    def _scored(self, targets: Floats) -> float:
         self._units.targets[:] = targets
         self._units.score()
         return float(np.add.reduce(self._units.losses))
 
     def backward(self, inputs: Floats) -> Floats:
         """After `total`: its gradient, which the next pass overwrites."""
-        for errors, below, slopes, transposed, errors_below, pass_back in self._back:
+        self._pass_errors_back()
+        for errors, below, slopes in zip(self._units.errors, [inputs, *self._below], self._slopes, strict=True):
             np.matmul(errors, below, slopes)
+        return self.gradient
+
+    def _pass_errors_back(self) -> None:
+        for transposed, errors, errors_below, pass_back in self._back:
             np.matmul(transposed, errors, errors_below)
             pass_back()
-        np.matmul(self._units.errors[0], inputs, self._slopes[0])
-        return self.gradient
 
     def add_products(self, inputs: Floats, targets: Floats, vectors: Floats, products: Floats) -> None:
         """Add the total's Hessian times each row of `vectors`. It is how both passes change along the vector."""
         layout, units = self._layout, self._units
         outputs = self.outputs(inputs).copy()
-        self.total(inputs, targets)
-        self.backward(inputs)
+        self._scored(targets)
+        self._pass_errors_back()
         slope = SLOPES[layout.activation](VALUE)
         tape, below = tape_of(slope, *differentiate([slope], VALUE)), [inputs.T, *units.inputs]
         weights = [matrix[:, :-1] for matrix in self._matrices]

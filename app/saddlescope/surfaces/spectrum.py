@@ -12,7 +12,7 @@ from saddlescope.surfaces.objective import Objective
 from saddlescope.work import checkpoint
 
 DIRECTION_PRODUCTS = 60
-_FEWEST_PRODUCTS, _MOST_PRODUCTS = 12, 1_000
+_FEWEST_PRODUCTS, _FEWEST_USEFUL, _MOST_PRODUCTS = 5, 12, 1_000
 _BASIS_BYTES = 128 << 20
 _CONVERGED = 1e-9
 ZERO_SHARE = 1e-10
@@ -45,7 +45,7 @@ class _Ritz(NamedTuple):
 
 
 def product_work(objective: Objective) -> float:
-    return 4.0 * objective.cost
+    return 2.5 * objective.cost
 
 
 def _random_vector(objective: Objective) -> Floats:
@@ -150,10 +150,11 @@ def _of_all(values: Floats) -> Spectrum:
 def spectrum_at(objective: Objective, point: Floats, work: float) -> Spectrum:
     """As exactly as about so much work allows."""
     size, affordable = objective.dimension, work / product_work(objective)
-    if size <= min(limits.MATRIX_SIDE, max(2 * affordable, limits.PARAMETERS)):
-        limits.check_work(size * product_work(objective) / 2)
+    if size <= min(limits.MATRIX_SIDE, max(affordable, limits.PARAMETERS)):
+        limits.check_work(size * product_work(objective))
         return _of_all(eigenvalues_of(objective.hessian(point)))
-    most = int(np.clip(affordable, _FEWEST_PRODUCTS, _MOST_PRODUCTS))
+    fewest = np.clip(limits.budget.work / product_work(objective), _FEWEST_PRODUCTS, _FEWEST_USEFUL)
+    most = int(np.clip(affordable, fewest, _MOST_PRODUCTS))
     limits.check_work(most * product_work(objective))
     with np.errstate(all="ignore"):
         for ritz in _lanczos(objective, point, _random_vector(objective), np.empty((0, size)), most):

@@ -193,7 +193,13 @@ function dataQueries() {
   query("conditions", "data", () => modelled() && sourceOnly(), { delay: 100 });
 
   const advisable = () => modelled() && state.show.tab === "fit" && !inExercise();
-  query("advice", "shown/advice", () => advisable() && state.scene, { delay: 100 });
+  // Advice runs the runs again, which would slow a drag. So the last one stays until that is over.
+  let atRest = state.scene;
+  function advice() {
+    if (!state.dragging) atRest = state.scene;
+    return advisable() && atRest;
+  }
+  query("advice", "shown/advice", advice, { delay: 100 });
 
   function fit() {
     const { summary, scene, pointer } = state;

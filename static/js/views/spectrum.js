@@ -76,6 +76,7 @@ export function spectrumSection() {
     largest: num(largest, 3),
     slope: num(slope, 2),
   };
+  const isRough = (spectrum.error ?? 0) > edgeOf(spectrum);
   const signs = eigenvalues
     ? t("signs_counted", { ...facts, positive: count(up), share: percent(up / parameters), negative: count(down) })
     : t("signs_estimated", { ...facts, positive: between(positive), ...clearlyPositive(spectrum, parameters) });
@@ -93,6 +94,7 @@ export function spectrumSection() {
       " ",
       eigenvalues && up + down < parameters && `${t("rest_are_zero")} `,
       t("spectrum_ends", facts),
+      isRough && ` ${t("spectrum_rough", { error: num(spectrum.error, 1) })}`,
     ),
   );
 }

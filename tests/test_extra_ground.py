@@ -53,7 +53,7 @@ def test_curves_go_on_there():
 @pytest.mark.parametrize("f", ["x*log(x)+y*log(y)", "sqrt(x+1)+y^2+x^2", "bowl"])
 def test_levels_go_on_there_and_make_no_wall(f, size):
     scene = Scene(f=f)
-    grid, levels, _ = refined_grid(scene, scene.surface, 2, twice_as_wide(scene), size)
+    grid, levels, *_ = refined_grid(scene, scene.surface, 2, twice_as_wide(scene), size)
     index = levels.index(grid.loss)[size // 2, 2 * size // 3 :]
     rises = abs(np.diff(index))
     assert np.ptp(index[grid.x[2 * size // 3 :] > scene.view[1]]) > 3 and rises.max() < 2 * rises[:4].max()

@@ -13,7 +13,7 @@ import pytest
 import saddlescope
 from saddlescope import InputError, Scene, cache, limits
 from saddlescope.api.data import batch_sizes
-from saddlescope.api.shown.ground import FINEST, ground_grid
+from saddlescope.api.shown.ground import FINEST, ground_grid, shown_ground
 from saddlescope.api.shown.learning import shown_learning, shown_progress
 from saddlescope.api.shown.runs import shown_paths
 from saddlescope.formula.derivatives import differentiate
@@ -322,7 +322,7 @@ def test_nothing_of_a_slice_is_given_as_the_networks(operation):
         ({"data": {"set": "digits", "rows": 5000}}, "field_less_than_equal", "data.rows"),
         ({"runs": [{"recorded": {"x": [0], "y": [0]}}]}, "needs_two_parameters", "runs.0.recorded"),
         ({"runs": [{"rule": "theta = theta - hessian(theta)"}]}, "matrix_misused", "runs.0.rule"),
-        ({"steps": 1_000_000}, "too_much_work", None),
+        ({"steps": 1_000_000}, "too_much_training", "steps"),
     ],
 )
 def test_bad_input_is_named(said, code, field):
@@ -372,6 +372,13 @@ def test_the_sharpness_chart_has_the_largest_eigenvalue():
     line = shown_paths(scene).charts[0].lines[0]
     right = [saddlescope.spectrum(scene, step=step).largest for step in line.steps.tolist()]
     assert np.allclose(line.y, right, rtol=0.01)
+
+
+def test_a_picture_that_the_budget_cuts_short_says_so(monkeypatch):
+    scene = Scene(data={"set": "digits"}, runs=[], view=(-3, 3, -3, 3))
+    assert shown_ground(scene, detail=FINEST).samples is None
+    monkeypatch.setattr(limits.budget, "work", 60 * scene.drawn_surface.point_work)
+    assert shown_ground(scene, detail=FINEST).samples == 25
 
 
 def test_progress_goes_from_nothing_to_all():

@@ -589,6 +589,7 @@ declare namespace Api {
     figure: Record<string, any>;
     levels: Array<number | null>;
     final: boolean;
+    samples: number | null;
   }
   interface ShownLearning {
     scores: Array<Score>;

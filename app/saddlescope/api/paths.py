@@ -11,15 +11,16 @@ import numpy as np
 from pydantic import Field
 
 from saddlescope import limits
-from saddlescope.analysis.progress import verdict_of
+from saddlescope.analysis.progress import settings_of, verdict_of
 from saddlescope.analysis.thinning import Samples, sampled
 from saddlescope.analysis.verdicts import Name, Verdict
 from saddlescope.api.operations import Around, Thin, checked, operation
-from saddlescope.arrays import Floats, Integers
+from saddlescope.arrays import Floats, Integers, rounded
 from saddlescope.cache import slow_property
 from saddlescope.errors import InputError, blame
 from saddlescope.networks.training import SceneRunner
 from saddlescope.optimize.trajectory import Evaluations, Trajectory
+from saddlescope.plots.style import run_titles
 from saddlescope.scene import Scene
 from saddlescope.text import Message
 
@@ -109,7 +110,13 @@ class PathsReply:
 
 
 def check_runs(scene: Scene) -> None:
-    limits.check_work(sum(runner.work for runner in scene.runners()))
+    work = sum(runner.work for runner in scene.runners())
+    if work > limits.budget.work and scene.is_sliced:  # one rule may cost a thousand times another
+        own = [settings.work for settings in map(settings_of, scene.runners()) if settings]
+        costliest, steps = own.index(max(own)), int(rounded(0.9 * scene.steps * limits.budget.work / work, 2))
+        values = {"name": run_titles(scene)[costliest], "asked": rounded(work, 3), "limit": limits.budget.work}
+        raise InputError("too_much_training", field="steps", position=None, steps=steps, **values)
+    limits.check_work(work)
 
 
 def blaming_run(scene: Scene, index: int) -> AbstractContextManager[None]:

@@ -10,7 +10,16 @@ from saddlescope.api.exercise import Curtain
 from saddlescope.api.networks import through
 from saddlescope.api.operations import checked, operation
 from saddlescope.api.shown.charts import charts_of
-from saddlescope.api.shown.ground import FINEST, Extent, frame_of, ground_figure, ground_grid, is_solid, widened
+from saddlescope.api.shown.ground import (
+    FINEST,
+    Extent,
+    frame_of,
+    ground_figure,
+    ground_grid,
+    is_solid,
+    refined_grid,
+    widened,
+)
 from saddlescope.api.shown.maps import mapped_runs, shown_basins, shown_fields
 from saddlescope.api.shown.points import shown_points, shown_probe
 from saddlescope.api.shown.runs import charted_names, progresses, shown_batch, shown_paths, shown_series, shown_step
@@ -128,7 +137,9 @@ def _surface_figure(scene: Scene, theme: ThemeName, frame_steps: Iterable[int], 
     layers += _layers_at(scene, trails, step, extent)
     layers += [] if scene.is_sliced else shown_points(scene, extent=extent).drawing.layers
     layers += [layer for layer in runs if not isinstance(layer, Trail)]
-    ground = ground_figure(wide, *ground_grid(scene, FINEST, extent), theme)
+    grid, levels, _, samples = refined_grid(scene, scene.drawn_surface, FINEST, extent)
+    ground = ground_figure(wide, grid, levels, theme)
+    notes += [Message("page.rough_picture", count=samples)] if samples else []
     stretched = len(scene.axes) == 2 and not (is_solid(scene) or frame_of(wide).equal_scales)
     return figure_of(
         ground,

@@ -12,7 +12,7 @@ from saddlescope import limits
 from saddlescope.arrays import Floats, Mask
 from saddlescope.surfaces.surface import Surface, View, lattice
 
-FIRST_SIDE, SIDE = 9, 129
+_FIRST_SIDE, SIDE = 5, 129
 _SURE_SIDE = 17
 """Up to this side every point is worked out, so that there are guesses to check."""
 _OF_THE_RANGE = 0.008
@@ -74,10 +74,16 @@ def _doubts(guessed: Floats, loss: Floats) -> Floats:
     return np.asarray(np.where(at_an_edge | (loss == lowest), np.maximum(doubts, 2.0), doubts))
 
 
+def useful_samples(affordable: float) -> int:
+    """Below the sure side, only whole lattices are worked out."""
+    whole = [side**2 for side in (_FIRST_SIDE, 2 * _FIRST_SIDE - 1) if side == _FIRST_SIDE or side**2 <= affordable]
+    return min(SIDE**2, int(affordable)) if affordable >= _SURE_SIDE**2 else whole[-1]
+
+
 def sampled_picture(surface: Surface, view: View, most: int) -> Picture:
     """From about `most` losses at the most. No guess lies beyond the range of those that were worked out."""
-    side, final = FIRST_SIDE, True
-    limits.check_work(surface.point_work * max(most, side**2))
+    side, final = _FIRST_SIDE, True
+    limits.check_work(surface.point_work * most)
     loss = surface.losses(lattice(view, side)[1]).reshape(side, side)
     worked_out, doubts = np.ones(loss.shape, bool), np.full(loss.shape, np.inf)
     with np.errstate(all="ignore"):

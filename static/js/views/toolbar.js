@@ -6,7 +6,7 @@ import { imageLayers, isSolid } from "../core/picture.js";
 import { inExercise, reveal } from "../core/playback.js";
 import { isSliced, sceneView, shownConstants } from "../core/slices.js";
 import { set, show, state } from "../core/store.js";
-import { num, t } from "../core/text.js";
+import { count, num, t } from "../core/text.js";
 import { sideOf } from "../core/view.js";
 import { linkOf } from "../core/visits.js";
 import { setView } from "../plot/axes.js";
@@ -65,7 +65,7 @@ function legend() {
 export function toolbar() {
   const { plot, layers, embed, present } = state.show;
   const { axes, network, holdout } = state.scene;
-  const planar = axes.length === 2;
+  const [planar, samples] = [axes.length === 2, state.ground?.samples];
   const layer = (/** @type {Show["layers"][number]} */ name) =>
     checkbox(t(`layer_${name}`), layers.includes(name), (on) => switchLayer(name, on));
   const equal = checkbox(t("equal_scales"), hasEqualScales(), (on) => show({ scales: on ? "equal" : "free" }));
@@ -73,7 +73,7 @@ export function toolbar() {
   return [
     !embed && iconButton("left_panel", t("controls"), flipRail, { id: "fold-rail", "aria-expanded": isRailOpen() }),
     (embed || present) && math(state.info.formula, "typeset"),
-    h("div.legend", null, legend()),
+    h("div.legend", null, samples && h("b", { id: "rough" }, t("rough_picture", { count: count(samples) })), legend()),
     h(
       "div.tools",
       null,

@@ -1,7 +1,7 @@
 """The ground, and what the other parts need to know of it."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -20,7 +20,7 @@ from saddlescope.scene import Scene
 from saddlescope.scene.spec import Edge
 from saddlescope.surfaces.grids import Grid, sampled_grid, shaded_grid
 from saddlescope.surfaces.levels import COUNT, Levels
-from saddlescope.surfaces.sampler import SIDE
+from saddlescope.surfaces.sampler import SIDE, useful_samples
 from saddlescope.surfaces.surface import Surface
 
 _WORK = (1e9, 8e9, 4e10)
@@ -33,7 +33,7 @@ Extent = Annotated[
     Field(description="x0, x1, y0, y1: more ground to show around the view in a flat picture. It changes no number."),
 ]
 _FLAT_SIDE, _SOLID_SIDE, _ROUGH_SIDE, _CURVE_POINTS = 180, 72, 80, 1000
-_FEWEST_SAMPLES = 500
+_FEWEST_SAMPLES = 1_000
 """For the finest picture, if the budget allows."""
 
 
@@ -50,6 +50,8 @@ class ShownGround:
     levels: Floats
     """The loss on each contour line."""
     final: bool
+    samples: int | None
+    """See `Refined`."""
 
 
 def is_solid(scene: Scene) -> bool:
@@ -70,20 +72,29 @@ def _side(scene: Scene) -> int:
     return _SOLID_SIDE if is_solid(scene) else _FLAT_SIDE
 
 
+class Refined(NamedTuple):
+    grid: Grid
+    levels: Levels
+    final: bool
+    """Whether more detail would add nothing."""
+    samples: int | None = None
+    """Where the budget ran out before the picture was known to be right: how many losses it is made from."""
+
+
 def refined_grid(
     scene: Scene, surface: Surface, detail: int, extent: Extent = None, side: int | None = None
-) -> tuple[Grid, Levels, bool]:
-    """And whether more detail would add nothing. A costly loss of data is sampled, and any other gets fewer cells."""
-    side, wide = side or _side(scene), widened(scene, extent).view
+) -> Refined:
+    """A costly loss of data is sampled, and any other gets fewer cells."""
+    side, wide, last = side or _side(scene), widened(scene, extent).view, detail == FINEST
     if not scene.data or surface.dimension == 1 or surface.point_work * _FLAT_SIDE**2 <= _WORK[0]:
         affordable = fitted_side(surface.point_work, side, surface.dimension, work=_WORK[detail])
-        return *shaded_grid(surface, scene.view, affordable, wide), affordable == side or detail == FINEST
-    work = max(_WORK[detail], _FEWEST_SAMPLES * surface.point_work * (detail == FINEST))
-    most = min(SIDE**2, int(min(work, limits.budget.work) / surface.point_work))
-    grid, levels, final = sampled_grid(surface, scene.view, most, wide)
+        return Refined(*shaded_grid(surface, scene.view, affordable, wide), affordable == side or last)
+    work = max(_WORK[detail], _FEWEST_SAMPLES * surface.point_work * last)
+    most = useful_samples(min(work, limits.budget.work) / surface.point_work)
+    grid, levels, checked = sampled_grid(surface, scene.view, most, wide)
     if side < SIDE and grid.y is not None:
         grid = Grid(grid.x[::2], grid.y[::2], grid.loss[::2, ::2])
-    return grid, levels, final or detail == FINEST
+    return Refined(grid, levels, checked or last, None if checked or not last else most)
 
 
 def ground_grid(scene: Scene, detail: int, extent: Extent = None) -> tuple[Grid, Levels]:
@@ -125,6 +136,6 @@ def shown_ground(
     """The surface alone, as a Plotly figure. A `rough` one is quicker to send while the surface changes."""
     side = _ROUGH_SIDE if rough and len(scene.axes) == 2 else _side(scene)
     scene = scene.framed
-    grid, levels, final = refined_grid(scene, scene.drawn_surface, detail, extent, side)
+    grid, levels, final, samples = refined_grid(scene, scene.drawn_surface, detail, extent, side)
     figure = ground_figure(widened(scene, extent), grid, levels, theme)
-    return ShownGround(figure, contour_losses(levels), final)
+    return ShownGround(figure, contour_losses(levels), final, samples)

@@ -81,8 +81,7 @@ def shown_fields(scene: Scene, *, theme: ThemeName = "light") -> ShownFields:
 def _held_out_layers(scene: Scene) -> list[Layer]:
     if not (surface := scene.held_out_surface):
         return []
-    grid, levels, _ = refined_grid(scene, surface, FINEST)
-    return held_out_layers(grid, levels)
+    return held_out_layers(*refined_grid(scene, surface, FINEST)[:2])
 
 
 def _slope_layers(scene: Scene) -> list[Layer]:

@@ -19,6 +19,8 @@ PAGES = {file: file.read_text("utf-8") for file in [*ROOT.glob("*.md"), *ROOT.gl
 
 @pytest.mark.parametrize("example", re.findall(r"```python\n(.*?)```", "".join(PAGES.values()), re.DOTALL), ids=len)
 def test_examples_run(example, tmp_path):
+    if "import torch" in example:
+        pytest.importorskip("torch")
     (script := tmp_path / "example.py").write_text(example, "utf-8")
     assert "saddlescope" in runpy.run_path(str(script))
 

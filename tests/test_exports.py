@@ -124,3 +124,12 @@ def test_the_command_exports_links_and_scene_files(tmp_path):
 def test_importing_loads_no_web_server():
     check = "import sys, saddlescope; print({'fastapi', 'uvicorn', 'starlette'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_hidden_runs_and_awkward_labels():
+    runs = [{"optimizer": "gd", "label": "a;=1+1\x07"}, {"optimizer": "adam", "hidden": True}]
+    scene = Scene(f="x^2+y^2 + where(x<0, x, 0)", runs=runs, steps=1)
+    lines = saddlescope.export(scene, "csv").decode().split("\r\n")[1:-1]
+    assert len(lines) == 2 and all(line.startswith('"a;=1+1\x07",') for line in lines)
+    assert [trace.name for trace in saddlescope.figure(scene).data if "a;" in (trace.name or "")] == ["a;=1+1\ufffd"]
+    assert b"<title>L = x^2+y^2 + where(x&lt;0, x, 0) " in saddlescope.export(scene, "html")[:400]

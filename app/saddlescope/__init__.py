@@ -11,9 +11,10 @@ from saddlescope.api.points import critical_points, lowest, probe, surface
 from saddlescope.api.tables import read_table
 from saddlescope.errors import InputError
 from saddlescope.scene import Data, Run, Scene
+from saddlescope.showing import show
 
 __all__ = [
     "Data", "InputError", "Path", "Run", "Scene", "basins", "best_fit", "chart", "critical_points", "export",
-    "figure", "from_link", "lowest", "paths", "probe", "read_table", "spectrum", "surface", "sweep", "to_link", "tune",
-    "weights",
+    "figure", "from_link", "lowest", "paths", "probe", "read_table", "show", "spectrum", "surface", "sweep", "to_link",
+    "tune", "weights",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import secrets
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from saddlescope.errors import InputError
 from saddlescope.formula.parser import ARITIES_WITH_JUMPS, function_named
 from saddlescope.formula.tokens import plain
 from saddlescope.lessons import lesson_entry
-from saddlescope.scene import Display, Run, Scene, Spec, read, resolve
+from saddlescope.scene import Display, GivenGrid, Run, Scene, Spec, read, resolve
 from saddlescope.surfaces.gallery import OPENING
 from saddlescope.text import Message
 
@@ -26,6 +27,7 @@ _UNPACKED_LENGTH = 1 << 20
 _KEYS: dict[str, tuple[str, ...]] = {
     **{key: (key,) for key in ("f", "model", "loss", "axes", "view", "start", "steps", "seed", "shuffle")},
     **{key: ("data", key) for key in ("set", "rows", "noise", "standardize", "standardize_y", "x", "y")},
+    **{f"grid{key}": ("grid", key) for key in GivenGrid.model_fields},
     "dataseed": ("data", "seed"),
     **{key: (key,) for key in ("train", "holdout", "plane")},
     "network": ("network", "hidden"),
@@ -37,11 +39,27 @@ _KEYS: dict[str, tuple[str, ...]] = {
 _RUN_KEYS = [key for key in Run.model_fields if key not in ("optimizer", "recorded", "params")]
 _RECORDED_KEYS = ("x", "y", "loss")
 """With a run's number, as x2, they hold a recorded run."""
-_LISTS = {"axes", "train", "network", "view", "start", "x", "y", "at", "layers", "sweep", "camera"}
+_LISTS = {
+    "gridx",
+    "gridy",
+    "grideigenvalues",
+    "axes",
+    "train",
+    "network",
+    "view",
+    "start",
+    "x",
+    "y",
+    "at",
+    "layers",
+    "sweep",
+    "camera",
+}
 _FORMULAS = {"f", "model", "rule", "schedule"}
 _WORDS = {"label", "xname", "yname"}
 _CONSTANT = "const."
 _NONE = "none"
+_KEPT: dict[str, Scene] = {}
 
 
 @dataclass(frozen=True)
@@ -54,7 +72,7 @@ class Opened:
 
 def _spelled(value: Any) -> str:
     if isinstance(value, tuple | list):
-        has_rows = bool(value) and isinstance(value[0], list)
+        has_rows = bool(value) and isinstance(value[0], list | tuple)
         return "".join(f"{_spelled(row)};" for row in value) if has_rows else ",".join(map(_spelled, value))
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace("e+", "e")
@@ -126,6 +144,16 @@ def write_link(scene: Scene) -> str:
     return f"?v={VERSION}{f'&lang={scene.lang}' if scene.lang else ''}#z={packed}"
 
 
+def local_link(scene: Scene) -> str:
+    """For this process's own server. A scene that no link can hold is kept here, and the link only names it."""
+    try:
+        return write_link(scene)
+    except InputError:
+        name = secrets.token_hex(16)
+        _KEPT[name] = scene.replaced()
+        return f"?kept={name}"
+
+
 def _unpacked(packed: str) -> str:
     if len(packed) > FRAGMENT_LENGTH:
         raise InputError("link_too_long", field="link", limit=FRAGMENT_LENGTH // 1024)
@@ -165,8 +193,8 @@ def _value(key: str, raw: str) -> Any:
     text = unquote(raw.replace("+", " ") if key in _WORDS else raw)
     if key == "lang":
         return text[:2].lower()
-    if key == "x" and ";" in text:
-        return [_list(row) for row in text.split(";") if row.strip()]
+    if key in ("x", "gridloss") and ";" in text:
+        return [[part or None for part in _list(row)] for row in text.split(";") if row.strip()]
     if (key == "network" and text.strip() == _NONE) or (key in ("network", "train") and not text.strip()):
         return []
     return _list(text) if key in _LISTS else text
@@ -213,7 +241,7 @@ def _values(query: str) -> dict[str, Any]:
 
 def _with_surface(values: dict[str, Any]) -> dict[str, Any]:
     """A link that names no surface means the scene of its lesson's page, or else the opening one."""
-    if "f" in values or "data" in values:
+    if values.keys() & {"f", "data", "grid"}:
         return values
     show = values.get("show", {})
     if "lesson" not in show:
@@ -268,11 +296,11 @@ def _drop(values: dict[str, Any], field: str) -> bool:
         path
         and path[0] in values.get(first, ())
         and isinstance(values[first], dict)
-        and path[0] not in ("x", "y", "set")
+        and path[0] not in ("x", "y", "set", "loss")
     ):
         return values[first].pop(path[0]) is not None
-    if first in ("f", "data"):
-        for key in ("data", "model", "network", "plane", "holdout", "loss", "axes", "constants", "train"):
+    if first in ("f", "data", "grid"):
+        for key in ("grid", "data", "model", "network", "plane", "holdout", "loss", "axes", "constants", "train"):
             values.pop(key, None)
         changed, values["f"] = values.get("f") != OPENING, OPENING
         return changed
@@ -281,7 +309,9 @@ def _drop(values: dict[str, Any], field: str) -> bool:
 
 def open_link(link: str) -> Opened:
     """As much of a damaged link as still makes a scene, and what was wrong with the rest."""
-    errors: list[InputError] = []
+    if (name := re.search(r"[?&]kept=(\w+)", link)) and name[1] in _KEPT:
+        return Opened(_KEPT[name[1]], [], None)
+    errors: list[InputError] = [InputError("scene_not_kept", field="link")] if name else []
     values, forgiving, draft = _read(link, errors.append), False, None
     while True:
         try:

@@ -231,6 +231,14 @@ declare namespace Api {
     search: Search | null;
     hessian: Array<Array<number | null>> | null;
   }
+  interface GivenGrid {
+    x: Array<number | null>;
+    y: Array<number | null>;
+    loss: Array<Array<number | null>>;
+    eigenvalues: Array<number | null> | null;
+    held: number | null;
+    samples: number | null;
+  }
   interface Grid {
     x: Array<number>;
     y: Array<number> | null;
@@ -525,6 +533,7 @@ declare namespace Api {
     runs: Array<Run>;
     seed: number;
     data: Data | null;
+    grid: GivenGrid | null;
     model: string | null;
     network: Network | null;
     plane: "pca" | "random" | "hessian" | "between" | null;

@@ -144,3 +144,21 @@ def test_on_a_phone_the_panel_is_within_the_screen(visit):
     page.locator("#scores >> text=Gradient descent").tap()
     until(page, "state.learning.asked.show.focus === 1")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_show_opens_a_grid_that_no_link_can_hold(visit):
+    ticks = np.linspace(-1, 1, 201)
+    loss = np.hypot(*np.meshgrid(ticks, ticks)) + np.random.RandomState(0).rand(201, 201) / 1e4
+    said = {
+        "grid": {"x": ticks, "y": ticks, "loss": loss, "eigenvalues": [3]},
+        "runs": [{"recorded": {"x": [0.6, 0], "y": [0.8, 0]}}],
+    }
+    base, _, query = saddlescope.show(said, browser=False, wait=False).partition("?")
+    page = visit(f"?{query}", base=base)
+    assert query.startswith("kept=") and state(page, "paths()[0].loss") == pytest.approx([1, 0], abs=1e-3)
+    expect(page.locator("#top")).to_contain_text("3")
+    page.click("text=3D")
+    until(page, "state.sight")
+    page.click("#chooser")
+    page.click("[data-name=bowl]")
+    until(page, "state.scene.f === 'bowl' && paths().length === 4")

@@ -11,12 +11,14 @@ from saddlescope.analysis.motion import length, lengths
 from saddlescope.analysis.network_verdicts import judge_network
 from saddlescope.analysis.thinning import Samples, sampled
 from saddlescope.analysis.verdicts import Verdict, judge
-from saddlescope.arrays import Floats, Integers, evenly_spaced
+from saddlescope.arrays import Floats, Integers, evenly_spaced, rounded
 from saddlescope.cache import cached, slow_property
+from saddlescope.errors import InputError
 from saddlescope.formula.linear import eigen
 from saddlescope.networks.training import ProjectedRunner, SceneRunner
 from saddlescope.optimize.array_runner import ArrayRunner, kept_trajectory
 from saddlescope.optimize.feeds import schedule_factors
+from saddlescope.optimize.given_runner import GivenRunner
 from saddlescope.optimize.quantities import entries
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.rules import read_rule
@@ -25,6 +27,7 @@ from saddlescope.optimize.trajectory import Trajectory
 from saddlescope.surfaces.formula_surface import FormulaSurface
 from saddlescope.surfaces.objective import Objective
 from saddlescope.surfaces.spectrum import largest_eigenvalue, product_work
+from saddlescope.text import Message
 from saddlescope.work import one_blas_thread
 
 Measure = Literal["loss", "held_out_loss", "plane", "gap", "distance", "grad_norm", "rate", "sharpness"]
@@ -52,6 +55,8 @@ def objective_of(runner: SceneRunner) -> Objective:
     """In all of its parameters."""
     if isinstance(runner, ProjectedRunner):
         return runner.training.network
+    if isinstance(runner, GivenRunner):
+        raise InputError("needs_derivatives", field="grid")
     return runner.objective if isinstance(runner, ArrayRunner) else runner.surface
 
 
@@ -65,6 +70,8 @@ def settings_of(runner: SceneRunner) -> RuleSettings | None:
 def verdict_of(runner: SceneRunner, trajectory: Trajectory) -> Verdict:
     if isinstance(runner, ProjectedRunner):
         return judge_network(runner.whole)
+    if isinstance(runner, GivenRunner):
+        return Verdict("moving", Message("verdict.given", loss=rounded(trajectory.loss[-1], 3)))
     return judge(trajectory, objective_of(runner), runner)
 
 
@@ -100,6 +107,9 @@ class Progress:
     def series(self, measure: Measure, minimum: Floats | None) -> Series | None:
         """None where it has no such thing."""
         samples = self.samples
+        if isinstance(self.runner, GivenRunner) and measure != "loss":
+            under = Series(samples.point_steps, self.runner.surface.losses(samples.points.T))
+            return under if measure == "plane" else None
         match measure:
             case "loss":
                 return Series(samples.reading_steps, samples.loss)

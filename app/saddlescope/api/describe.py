@@ -101,6 +101,12 @@ def _network_markup(scene: Scene) -> str:
     return f"<math>{'<mo>→</mo>'.join([first, *parts, last])}</math>"
 
 
+def _formula_markup(scene: Scene) -> str:
+    if scene.network:
+        return _network_markup(scene)
+    return "" if scene.grid else typeset(scene.source.formula.typed, PREDICTION if scene.data else "L")
+
+
 def _loss_markup(scene: Scene) -> str | None:
     if not scene.loss:
         return None
@@ -129,11 +135,10 @@ def describe(spec: Spec) -> Description:
             runs.append(_with_rule(text, settings, scene.rates()) if settings else text)
     names = {*scene.axes, *scene.constants, *(name for run in scene.runs for name in run.params)}
     names |= {name for run in runs for name in run.variables if not name.startswith("@")}
-    left = PREDICTION if scene.data else "L"
     return Description(
         scene=_without_columns(scene),
         text=scene.source.text,
-        formula=_network_markup(scene) if scene.network else typeset(scene.source.formula.typed, left),
+        formula=_formula_markup(scene),
         parameters=scene.source.layout.weight_count if scene.network else len(scene.source.parameters),
         features=len(scene.data.raw.features) if scene.data else 0,
         rows=len(scene.data.raw) if scene.data else 0,

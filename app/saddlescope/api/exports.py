@@ -1,6 +1,7 @@
 """Files to take away."""
 
 import csv
+import html
 import io
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -73,8 +74,10 @@ def _charted_columns(scene: Scene) -> dict[str, Floats]:
 
 def _csv_blocks(title: str, trajectory: Trajectory, after_steps: list[Floats]) -> Iterator[bytes]:
     """A run's rows. Each of `after_steps` is a further column, which begins at step 1 and may end early."""
+    # A spreadsheet would run a formula, and where it splits at semicolons or tabs, one that follows them too.
     cell = io.StringIO()
-    csv.writer(cell).writerow(["'" + title if title.lstrip()[:1] in "=+-@" else title])  # a spreadsheet would run it
+    writer = csv.writer(cell, quoting=csv.QUOTE_ALL if set(title) & set(";\t") else csv.QUOTE_MINIMAL)
+    writer.writerow(["'" + title if title.lstrip()[:1] in "=+-@" else title])
     prefix = cell.getvalue().removesuffix("\r\n").encode() + b","
     count = trajectory.last_step + 1
     losses = [trajectory.loss, trajectory.grad_norm, *([] if trajectory.test_loss is None else [trajectory.test_loss])]
@@ -98,7 +101,7 @@ def _csv(scene: Scene) -> bytes:
     blocks = [header.encode() + b"\r\n"]
     for i, (title, trajectory) in enumerate(zip(run_titles(scene), trajectories(scene), strict=True)):
         own = [values if i == scene.show.focus else np.empty(0) for values in charted.values()]
-        blocks += _csv_blocks(title, trajectory, own)
+        blocks += [] if scene.runs[i].hidden else _csv_blocks(title, trajectory, own)
     return b"".join(blocks)
 
 
@@ -109,7 +112,8 @@ def _html(scene: Scene, theme: ThemeName, extent: Extent) -> bytes:
     page: str = plotly.io.to_html(
         drawn, CONFIG, auto_play=False, post_script=_PLAY, validate=False, default_height="96vh"
     )
-    return page.encode()
+    title = html.escape(html.unescape(drawn["layout"]["title"]["text"]))
+    return page.replace("<head>", f"<head><title>{title} · Saddlescope</title>", 1).encode()
 
 
 @checked

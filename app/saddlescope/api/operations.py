@@ -35,7 +35,7 @@ def options_model(function: Callable[..., Any]) -> type[Checked]:
     return create_model("Options", __base__=Checked, **fields)
 
 
-def _as_scene(given: object) -> Scene:
+def as_scene(given: object) -> Scene:
     if isinstance(given, Scene):
         return given
     if not isinstance(given, Mapping | Spec):
@@ -55,7 +55,7 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
         if scene_is_enough and len(args) == 1 and not kwargs and isinstance(args[0], Scene):
             return function(*args, **kwargs)  # a short run would notice the time of the checks
         given = signature.bind(*args, **kwargs).arguments
-        subject: dict[str, Any] = {"scene": _as_scene(given.pop("scene"))} if "scene" in given else {}
+        subject: dict[str, Any] = {"scene": as_scene(given.pop("scene"))} if "scene" in given else {}
         subject |= {"spec": read(Spec, given.pop("spec"))} if "spec" in given else {}
         unchecked: Callable[..., T] = function
         return unchecked(**subject, **dict(read(options_model(function), given)))

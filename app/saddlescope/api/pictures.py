@@ -78,7 +78,7 @@ def _layers_at(scene: Scene, trails: list[Trail], step: int, extent: Extent) -> 
     focused = trails[show.focus] if show.focus < len(trails) else None
     if focused:
         layers += _update_layers(wide, focused, step)
-    if not scene.network and (show.tab == "inspect" or (show.at and not show.follow)):
+    if not (scene.network or scene.grid) and (show.tab == "inspect" or (show.at and not show.follow)):
         at = tuple(focused.samples.until(step).points[:, -1]) if focused and show.follow else show.at or scene.start
         if len(at) == len(scene.axes) and max(map(abs, at)) <= FARTHEST:
             layers += shown_probe(scene, at=at, detail=FINEST, extent=extent).drawing.layers
@@ -87,6 +87,8 @@ def _layers_at(scene: Scene, trails: list[Trail], step: int, extent: Extent) -> 
 
 def _title(scene: Scene) -> str:
     text, loss = scene.source.text, Message(f"loss.{scene.loss}")
+    if scene.grid:
+        return str(Message("page.given_grid"))
     if scene.network:
         return f"{' → '.join(map(str, scene.source.layout.sizes))}, {scene.network.activation}, {loss}"
     title = f"L = {text}" if scene.f else f"ŷ = {text}, {loss}"
@@ -97,6 +99,8 @@ def _slice_notes(scene: Scene) -> list[Message]:
     """What a picture of more than two parameters leaves out."""
     if scene.train and scene.show.focus < len(scene.runs):
         return [Message("page.slice_at", title=run_titles(scene)[scene.show.focus], step=_playhead(scene))]
+    if scene.grid and scene.grid.held is not None:
+        return [Message("page.holds", share=f"{scene.grid.held:.0%}")]
     if not scene.network or (held := scene.training.projection.held) is None:
         return []
     return [Message("page.plane_holds", plane=Message(f"plane.{scene.plane}.title"), share=f"{held:.0%}")]

@@ -65,7 +65,8 @@ def _check_places(scene: Scene, at: Place, along: Place | None) -> None:
     for name, place in (("at", at), ("along", along or at)):
         if len(place) != len(scene.axes):
             raise InputError("wrong_dimension", field=name, given=len(place), wanted=len(scene.axes))
-    limits.check_work(scene.drawn_surface.cost * (100 if along else 10))
+    scene.refuse_grid()
+    limits.check_work((scene.training.network if scene.network else scene.source.surface).cost * (100 if along else 10))
 
 
 def spot_at(scene: Scene, at: Place, along: Place | None) -> Spot:

@@ -46,6 +46,11 @@ class Layout:
     def classifies(self) -> bool:
         return self.loss == "cross_entropy"
 
+    @property
+    def shapes(self) -> list[tuple[int, ...]]:
+        """Of each layer's weights and biases, in their order."""
+        return [shape for inputs, outputs in pairwise(self.sizes) for shape in ((outputs, inputs), (outputs,))]
+
     def layers(self, flat: Floats) -> list[tuple[Floats, Floats]]:
         """Views of each layer's weights and biases."""
         views, first = [], 0

@@ -17,10 +17,10 @@ from saddlescope.networks.directions import PlaneName
 from saddlescope.networks.network import NetworkLoss
 from saddlescope.networks.plane import Plane, PlaneSurface
 from saddlescope.optimize.array_runner import ArrayRunner, kept_trajectory
+from saddlescope.optimize.given_runner import GivenRunner
 from saddlescope.optimize.recorded_runner import RecordedRunner
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.optimize.trajectory import Runner, Trajectory
-from saddlescope.surfaces.framing import middle, view_around
 from saddlescope.surfaces.spectrum import DIRECTION_PRODUCTS, product_work
 from saddlescope.surfaces.surface import View
 from saddlescope.work import mapped_in_parallel, one_blas_thread
@@ -35,7 +35,6 @@ _COMPONENT_POINTS, _COMPONENT_BYTES = 240, 24 << 20
 """Of all runs together, for their principal components."""
 _FLOWN = 10
 """Steps whose loss is above this many times the first play no part in choosing a plane or its view."""
-_MARGIN = 0.25
 _LINE_POINTS = 25
 _THREAD_WORK = 6e6
 """Smaller steps mostly hold the interpreter, so two threads would only wait for each other."""
@@ -133,7 +132,7 @@ def _plane(training: Training, paths: list[Floats]) -> Plane:
         case "pca":
             return directions.principal_plane(paths)
         case "random":
-            return directions.random_plane(training.network.layout, paths[0][-1], training.seed)
+            return directions.random_plane(training.network.layout.shapes, paths[0][-1], training.seed)
         case "hessian":
             return directions.sharpest_plane(training.network, paths[0][-1], training.start)
         case "between":
@@ -182,11 +181,7 @@ def _held(plane: Plane, tracks: list[_Track]) -> float | None:
 def _view(training: Training, plane: Plane, tracks: list[_Track]) -> View:
     shown = [track.places[:, : track.tame].T for track in tracks]
     points = np.vstack([plane.places_of(training.start), *shown])
-    if training.plane_name == "random":
-        return view_around(np.zeros(2), np.full(2, max(1.0, (1 + _MARGIN) * abs(points).max())))
-    sides = np.ptp(points, axis=0)
-    longest = sides.max() if sides.max() > 1e-9 else 1.0
-    return view_around(middle(points), np.maximum(sides, longest / 2) / 2 + _MARGIN * longest / 2)
+    return directions.view_of(points, is_random=training.plane_name == "random")
 
 
 def _barrier(network: NetworkLoss, first: Floats, second: Floats) -> float:
@@ -254,4 +249,4 @@ class ProjectedRunner(Runner):
         )
 
 
-SceneRunner = RuleRunner | RecordedRunner | ArrayRunner | ProjectedRunner
+SceneRunner = RuleRunner | RecordedRunner | GivenRunner | ArrayRunner | ProjectedRunner

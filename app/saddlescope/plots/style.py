@@ -1,6 +1,7 @@
 """Colours, the names of runs, and text and arrays as Plotly wants them."""
 
 import base64
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -144,7 +145,8 @@ def run_titles(scene: Scene) -> list[str]:
 
 
 def inert(text: str) -> str:
-    """Plotly reads names as markup, templates and TeX."""
+    """Plotly reads names as markup, templates and TeX. An SVG file can't hold control characters."""
+    text = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", text)
     return "".join(f"&#{ord(character)};" if character in "&<>%$" else character for character in text)
 
 

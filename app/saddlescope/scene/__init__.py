@@ -1,8 +1,20 @@
 """Scenes: the spec, which is what the user said, and the scene that it resolves to, which decides every number."""
 
-from saddlescope.scene.parts import Data, Display, Network, Recorded, Run
+from saddlescope.scene.parts import Data, Display, GivenGrid, Network, Recorded, Run
 from saddlescope.scene.reading import parse_json, read
 from saddlescope.scene.scene import Scene, resolve
 from saddlescope.scene.spec import Spec
 
-__all__ = ["Data", "Display", "Network", "Recorded", "Run", "Scene", "Spec", "parse_json", "read", "resolve"]
+__all__ = [
+    "Data",
+    "Display",
+    "GivenGrid",
+    "Network",
+    "Recorded",
+    "Run",
+    "Scene",
+    "Spec",
+    "parse_json",
+    "read",
+    "resolve",
+]

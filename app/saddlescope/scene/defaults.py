@@ -48,6 +48,9 @@ def _frame(source: Source, view: View, start: Point) -> tuple[View, Point]:
         if start:
             raise InputError("not_for_a_network", field="start", name="start")
         return checked_view(view), ()
+    if grid := source.grid:
+        view = checked_view(view or (grid.x[0], grid.x[-1], grid.y[0], grid.y[-1]))
+        return view, start or (grid.x[0], grid.y[0])
     usual_view, usual_start = _gallery_frame(source)
     start = start or usual_start
     view = view or usual_view
@@ -126,7 +129,7 @@ def resolved_fields(spec: Spec, *, forgiving: bool = False, suggest_rates: bool 
         return source.rates(view, start)
 
     runs = []
-    for i, run in enumerate(_racers(source, rates) if spec.runs is None else said_runs):
+    for i, run in enumerate(_racers(source, rates) if spec.runs is None and not source.grid else said_runs):
         with blame(f"runs.{i}"):
             runs.append(resolve_run(run, source, rates, forgiving=forgiving, suggest_rates=suggest_rates))
     chosen = {"view": view, "start": start, "steps": steps if spec.steps is None else spec.steps, "runs": tuple(runs)}

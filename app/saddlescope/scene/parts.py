@@ -20,6 +20,7 @@ from saddlescope.optimize.optimizers import OPTIMIZERS
 from saddlescope.optimize.trajectory import FARTHEST
 from saddlescope.scene.features import Features, has_rows
 from saddlescope.surfaces import datasets
+from saddlescope.surfaces.given import GivenSurface
 from saddlescope.surfaces.rows import Rows, Split, rows_bytes, split, standardized
 from saddlescope.surfaces.surface import Point
 
@@ -234,6 +235,32 @@ class Data(Checked):
             raise InputError("rows_missing", field="sha256")
         keep(("rows", rows.sha256), rows, rows_bytes(rows))
         return rows
+
+
+Ticks = Annotated[tuple[Coordinate, ...], Field(min_length=2, max_length=limits.GIVEN_SIDE)]
+_GridRow = Annotated[tuple[Annotated[float | None, BeforeValidator(_known)], ...], Field(max_length=limits.GIVEN_SIDE)]
+
+
+class GivenGrid(Checked):
+    """A loss that was sampled elsewhere. loss[j][i] is at x[i], y[j]."""
+
+    x: Ticks
+    y: Ticks
+    loss: tuple[_GridRow, ...] = Field(max_length=limits.GIVEN_SIDE)
+    eigenvalues: tuple[float, ...] | None = Field(None, max_length=32, description="The largest at its origin.")
+    held: float | None = Field(None, ge=0, le=1, description="The share of the path's variance that lies in it.")
+    samples: int | None = Field(None, ge=1, description="Of a rough one: how many losses were worked out.")
+
+    def check(self) -> None:
+        for name, ticks in (("x", self.x), ("y", self.y)):
+            if not (np.diff(ticks) > 0).all():
+                raise InputError("grid_order", field=name, name=name)
+        if [len(row) for row in self.loss] != [len(self.x)] * len(self.y):
+            raise InputError("grid_shape", field="loss", rows=len(self.y), columns=len(self.x))
+
+    @property
+    def surface(self) -> GivenSurface:
+        return GivenSurface(np.array(self.x), np.array(self.y), np.array(self.loss, float))
 
 
 def _off_the_pole(eye: tuple[float, float, float]) -> tuple[float, float, float]:

@@ -95,6 +95,8 @@ def resolve_run(
         raise InputError("optimizer_or_rule")
     if run.recorded and (source.network or source.train):
         raise InputError("needs_two_parameters", field="recorded")
+    if source.grid and not run.recorded:
+        raise InputError("grid_needs_recordings")
     if run.start and source.network:
         raise InputError("not_for_a_network", field="start", name="start")
     if run.recorded:

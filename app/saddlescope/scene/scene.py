@@ -12,6 +12,7 @@ from saddlescope.networks.network import network_loss
 from saddlescope.networks.plane import PlaneSurface
 from saddlescope.networks.training import ProjectedRunner, SceneRunner, Training, kept_steps
 from saddlescope.optimize.array_runner import ArrayRunner
+from saddlescope.optimize.given_runner import GivenRunner
 from saddlescope.optimize.recorded_runner import RecordedRunner
 from saddlescope.optimize.rule_runner import RuleRunner
 from saddlescope.scene.defaults import checked_view, resolved_fields
@@ -20,6 +21,7 @@ from saddlescope.scene.source import Source
 from saddlescope.scene.spec import Spec
 from saddlescope.surfaces.formula_objective import FormulaObjective
 from saddlescope.surfaces.formula_surface import FormulaSurface
+from saddlescope.surfaces.given import GivenSurface
 from saddlescope.surfaces.surface import View
 
 
@@ -47,23 +49,32 @@ class Scene(Spec):
 
     @property
     def is_sliced(self) -> bool:
-        """Whether runs move more parameters than the picture has axes."""
-        return bool(self.network or self.train)
+        """Whether runs move more parameters than the picture has axes, or may have done so elsewhere."""
+        return bool(self.network or self.train or self.grid)
 
     @property
     def surface(self) -> FormulaSurface:
         """For all that would be false of a mere slice, such as its critical points and its basins."""
+        self.refuse_grid()
         if self.is_sliced:
             raise InputError("needs_two_parameters", field="network" if self.network else "train")
         return self.source.surface
 
+    def refuse_grid(self) -> None:
+        if self.grid:
+            raise InputError("needs_derivatives", field="grid")
+
     @property
-    def drawn_surface(self) -> FormulaSurface | PlaneSurface:
-        """A network's plane, or the slice in which the runs begin."""
+    def drawn_surface(self) -> FormulaSurface | PlaneSurface | GivenSurface:
+        """A network's plane, a grid, or the slice in which the runs begin."""
+        if self.grid:
+            return self.grid.surface
         return self.training.surface if self.network else self.source.surface
 
     @property
     def held_out_surface(self) -> FormulaSurface | PlaneSurface | None:
+        if not self.holdout:
+            return None
         if not self.network:
             return self.source.held_out(self.source.surface)
         held_out = self.training.held_out
@@ -123,6 +134,7 @@ class Scene(Spec):
 
     def rule_runner(self, index: int) -> RuleRunner:
         """For what needs a run's rule: its steps in detail, or running it again from elsewhere."""
+        self.refuse_grid()
         runner = self.runner(index)
         if not isinstance(runner, RuleRunner):
             raise InputError("needs_two_parameters" if self.is_sliced else "needs_rule", field=f"runs.{index}")
@@ -131,6 +143,10 @@ class Scene(Spec):
     def _made_runners(self) -> Iterator[SceneRunner]:
         if self.network:
             yield from (ProjectedRunner(self.training, i) for i in range(len(self.runs)))
+            return
+        if self.grid:
+            given, recordings = self.grid.surface, [run.recorded for run in self.runs if run.recorded]
+            yield from (GivenRunner(surface=given, points=r.points, loss=r.losses, sha256=r.digest) for r in recordings)
             return
         surface = self.source.whole_surface
         held_out = self.source.held_out(surface)

@@ -8,7 +8,7 @@ from saddlescope.formula.reader import Formula, read_formula
 from saddlescope.networks.layout import Layout, layout_of
 from saddlescope.networks.rates import network_rates
 from saddlescope.scene import models
-from saddlescope.scene.parts import Data, Network
+from saddlescope.scene.parts import Data, GivenGrid, Network
 from saddlescope.scene.rates import rates_of_all, suitable_rates
 from saddlescope.scene.spec import Spec
 from saddlescope.surfaces import gallery
@@ -23,6 +23,7 @@ from saddlescope.surfaces.surface import Point, View
 class Source:
     f: str | None
     data: Data | None
+    grid: GivenGrid | None
     model: str | None
     network: Network | None
     loss: LossName | None

@@ -77,6 +77,20 @@ def _checked_network(source: Source) -> Source:
     return replace(source, axes=_PLANE_AXES, constants=Fixed())
 
 
+def _checked_grid(source: Source) -> Source:
+    assert source.grid
+    with blame("grid"):
+        source.grid.check()
+    for name in ("constants", "train"):
+        if getattr(source, name):
+            raise InputError("not_for_a_grid", field=name, name=name)
+    axes = source.axes or _PLANE_AXES
+    if len(axes) != 2:
+        raise InputError("wrong_dimension", field="axes", given=len(axes), wanted=2)
+    check_axes(axes, ())
+    return replace(source, axes=axes, constants=Fixed())
+
+
 def _checked_model(source: Source, *, stored: bool) -> Source:
     """What is `stored` in a link or a file is never questioned."""
     assert source.data and source.loss and source.model is not None
@@ -147,7 +161,7 @@ def _trained(source: Source, names: list[str], forgiving: bool) -> tuple[str, ..
 
 def resolve_source(spec: Spec, forgiving: bool) -> tuple[Source, list[str]]:
     """With its model, loss, axes and constants all chosen and checked; and the trained ones that had no value."""
-    if (spec.f is None) == (spec.data is None):
+    if [spec.f, spec.data, spec.grid].count(None) != 2:
         raise InputError("formula_or_data", field="f")
     source = Source.of(spec)
     if spec.data:
@@ -157,6 +171,8 @@ def resolve_source(spec: Spec, forgiving: bool) -> tuple[Source, list[str]]:
         source = _checked_model(source, stored="v" in spec.model_fields_set)
     elif name := next((name for name in _OF_DATA if getattr(spec, name) not in (None, 0)), None):
         raise InputError("needs_data", field=name)
+    elif spec.grid:
+        return _checked_grid(source), []
     elif entry := source.entry:
         source = replace(source, f=entry.name)
     if not source.axes:

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from saddlescope import limits
 from saddlescope.networks.directions import PlaneName
 from saddlescope.optimize.trajectory import FARTHEST
-from saddlescope.scene.parts import Checked, Coordinate, Data, Display, Name, Network, Run, Seed, Text
+from saddlescope.scene.parts import Checked, Coordinate, Data, Display, GivenGrid, Name, Network, Run, Seed, Text
 from saddlescope.surfaces.losses import LossName
 from saddlescope.text import Language
 
@@ -15,7 +15,7 @@ Edge = Annotated[float, Field(ge=-10 * FARTHEST, le=10 * FARTHEST)]
 
 
 class Spec(Checked):
-    """Only `f` or `data` is needed. Reading one checks types and limits, and computes nothing."""
+    """Only one of `f`, `data` and `grid` is needed. Reading one checks types and limits, and computes nothing."""
 
     v: Literal[1] = Field(1, description="The format of scene files.")
     f: Text | None = Field(None, description="A gallery name or a formula.", examples=["himmelblau"])
@@ -28,6 +28,7 @@ class Spec(Checked):
     runs: tuple[Run, ...] | None = Field(None, max_length=limits.RUNS)
     seed: Seed = 0
     data: Data | None = None
+    grid: GivenGrid | None = Field(None, description="In place of `f` or `data`. Its runs are recorded ones.")
     model: Text | None = Field(None, description="With data: the prediction, a formula in x and the parameters.")
     network: Network | None = Field(None, description="With data, in place of a model.")
     plane: PlaneName | None = Field(None, description="For a network: the plane through its weights that is drawn.")

@@ -138,6 +138,7 @@ def _run_lines(scene: Scene, runner: RuleRunner | ArrayRunner, title: str) -> It
 
 def pytorch_script(scene: Scene, titles: list[str]) -> str:
     """It leaves the points of each run that is not hidden in `paths`. A network's has only its first and last."""
+    scene.refuse_grid()
     shown = [i for i, run in enumerate(scene.runs) if not run.hidden]
     is_random = scene.network or any(scene.runs[i].noise or scene.runs[i].batch for i in shown)
     lines = ["import numpy as np"] if is_random else []

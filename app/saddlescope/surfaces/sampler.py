@@ -26,7 +26,7 @@ _BESIDE = 0.4
 @dataclass(frozen=True)
 class Picture:
     loss: Floats
-    """On the lattice of the view with SIDE points a side."""
+    """On a lattice of the view."""
     worked_out: Mask
     final: bool
     """False if more points were wanted than were allowed."""
@@ -80,14 +80,14 @@ def useful_samples(affordable: float) -> int:
     return min(SIDE**2, int(affordable)) if affordable >= _SURE_SIDE**2 else whole[-1]
 
 
-def sampled_picture(surface: Surface, view: View, most: int) -> Picture:
+def sampled_picture(surface: Surface, view: View, most: int, finest: int = SIDE) -> Picture:
     """From about `most` losses at the most. No guess lies beyond the range of those that were worked out."""
     side, final = _FIRST_SIDE, True
     limits.check_work(surface.point_work * most)
     loss = surface.losses(lattice(view, side)[1]).reshape(side, side)
     worked_out, doubts = np.ones(loss.shape, bool), np.full(loss.shape, np.inf)
     with np.errstate(all="ignore"):
-        while side < SIDE:
+        while side < finest:
             side = 2 * side - 1
             guessed = _halved(_halved(loss).T).T
             loss, wanted = guessed.copy(), _spread(doubts) if side > _SURE_SIDE else np.full(guessed.shape, 2.0)

@@ -14,6 +14,7 @@ from saddlescope.work import checkpoint
 DIRECTION_PRODUCTS = 60
 _FEWEST_PRODUCTS, _FEWEST_USEFUL, _MOST_PRODUCTS = 5, 12, 1_000
 _BASIS_BYTES = 128 << 20
+_TOP_PRODUCTS, _TOP_ERROR = 15, 0.01
 _CONVERGED = 1e-9
 ZERO_SHARE = 1e-10
 """An eigenvalue below this share of the largest can't be told from 0."""
@@ -62,7 +63,7 @@ def _lanczos(objective: Objective, point: Floats, first: Floats, basis: Floats, 
     for count in range(1, most + 1):
         checkpoint()
         rest = objective.hessian_times(point, vector)
-        diagonal.append(rest @ vector)
+        diagonal.append(float(rest @ vector))
         rest = rest - diagonal[-1] * vector - beside[-1] * before
         if count <= len(basis):
             basis[count - 1] = vector
@@ -104,6 +105,20 @@ def largest_eigenvalue(
         first = near + 0.3 * first / np.linalg.norm(first)
     values, vectors = _leading(objective, point, first, 1, tolerance)
     return float(values[0]), vectors[0]
+
+
+def top_eigenvalues(objective: Objective, point: Floats, count: int) -> list[float]:
+    """Those of the largest that some products settle, descending. No basis is kept, so one that repeats counts once."""
+    first, settled = _random_vector(objective).astype(point.dtype), list[float]()
+    for ritz in _lanczos(objective, point, first, np.empty((0, 0)), min(_TOP_PRODUCTS * count, objective.dimension)):
+        settled, size = [], abs(ritz.values).max()
+        for value, error in zip(ritz.values[::-1].tolist(), ritz.errors[::-1].tolist(), strict=True):
+            if not error <= _TOP_ERROR * size:
+                break
+            settled += [] if settled and settled[-1] - value <= 1e-4 * size else [value]
+        if len(settled) >= count and len(ritz.values) > 2 * count:
+            break
+    return settled[:count]
 
 
 def sharpest_directions(objective: Objective, point: Floats) -> Floats:

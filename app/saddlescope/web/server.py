@@ -64,14 +64,27 @@ def _event_loop() -> str:
     return "winloop:new_event_loop" if sys.platform == "win32" else "auto"
 
 
+def _config(factory: str, workers: int) -> uvicorn.Config:
+    return uvicorn.Config(
+        factory, factory=True, workers=workers, log_level="warning", access_log=False, ws="none",
+        timeout_graceful_shutdown=5, timeout_keep_alive=65, loop=_event_loop(),
+    )  # fmt: skip
+
+
+def serve_in_background() -> str:
+    """On a free port of this computer, inside someone else's program. Gives the address."""
+    listener = listen("127.0.0.1", 0)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    server = uvicorn.Server(_config(f"{create_app.__module__}:create_app", workers=1))
+    threading.Thread(target=server.run, args=[[listener]], daemon=True).start()
+    return f"http://127.0.0.1:{listener.getsockname()[1]}/"
+
+
 def serve(listener: socket.socket, workers: int, browser: bool) -> None:
     host, port = listener.getsockname()[:2]
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://{'127.0.0.1' if host == '0.0.0.0' else f'[{host}]' if ':' in host else host}:{port}/"
-    config = uvicorn.Config(
-        f"{__name__}:worker_app", factory=True, workers=workers, log_level="warning", access_log=False, ws="none",
-        timeout_graceful_shutdown=5, timeout_keep_alive=65, loop=_event_loop(),
-    )  # fmt: skip
+    config = _config(f"{__name__}:worker_app", workers)
     print(f"Saddlescope is at {address}", flush=True)
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -2,7 +2,16 @@
 
 import { sideOf } from "./view.js";
 
-const NO_SOURCE = { f: null, data: null, model: null, network: null, loss: null, holdout: null, steps: null };
+const NO_SOURCE = {
+  f: null,
+  data: null,
+  grid: null,
+  model: null,
+  network: null,
+  loss: null,
+  holdout: null,
+  steps: null,
+};
 
 /** @param {Scene} scene @param {number} id @param {(run: Run) => Partial<Run>} change */
 export const withRun = (scene, id, change) => ({
@@ -79,7 +88,8 @@ export function standardized(version, standardize) {
 /** Another surface, for the same runs. @param {Version} version @param {Spec} source @returns {Spec} */
 export function onSurface(version, source) {
   const spec = reframed(version, { ...NO_SOURCE, ...source });
-  const planar = spec.runs?.filter(({ recorded }) => !recorded || (recorded.y && !source.network));
+  const keepsRecordings = !source.network && !version.scene.grid;
+  const planar = spec.runs?.filter(({ recorded }) => !recorded || (recorded.y && keepsRecordings));
   // A recorded run's own losses were those of the old surface. Its digest is kept by its x, so that is copied.
   return {
     ...spec,

@@ -2,7 +2,7 @@
 
 import { retyped, revalued, withEdge, withParams, withRun } from "./changes.js";
 import { Refusal } from "./server.js";
-import { sceneView } from "./slices.js";
+import { isPlane, sceneView } from "./slices.js";
 import { parseNumber, t } from "./text.js";
 
 /** A half-typed number is mostly a valid one, and a wrong one, so it waits longer than a formula does. */
@@ -38,7 +38,7 @@ const numberField = (key, value, change, emptied) => ({
 export const formulaField = {
   key: "formula",
   pause: 0,
-  read: ({ scene, info }) => (scene.network ? null : info.text),
+  read: ({ scene, info }) => (isPlane(scene) ? null : info.text),
   change: retyped,
 };
 

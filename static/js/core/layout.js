@@ -13,25 +13,24 @@ const isStacked = () => state.narrow && !state.show.present;
 
 export function isInspectorOpen() {
   const { inspector, tab, at } = state.show;
+  if (state.scene.grid) return false;
   return isStacked() || inspector || tab !== "points" || at !== null;
 }
 
 /** What holds only for two parameters has no tab in a slice. @param {Scene} scene @returns {Show["tab"][]} */
 export function tabsOf(scene) {
+  if (scene.grid) return [];
   if (scene.network) return ["fit"];
   const fit = /** @type {Show["tab"][]} */ (scene.data ? ["fit"] : []);
   return isSliced(scene) ? [...fit, "inspect"] : [...fit, "points", "inspect", "step", "maps"];
 }
 
 /** A network has no known minimum to measure from. @param {Scene} scene @returns {Show["chart"][]} */
-export const chartsOf = ({ network }) => [
-  "loss",
-  .../** @type {Show["chart"][]} */ (network ? ["plane"] : ["gap", "distance"]),
-  "grad_norm",
-  "both",
-  "rate",
-  "sharpness",
-];
+export function chartsOf({ network, grid }) {
+  if (grid) return ["loss", "plane"];
+  if (network) return ["loss", "plane", "grad_norm", "both", "rate", "sharpness"];
+  return ["loss", "gap", "distance", "grad_norm", "both", "rate", "sharpness"];
+}
 
 export const shownTab = () => (tabsOf(state.scene).includes(state.show.tab) ? state.show.tab : tabsOf(state.scene)[0]);
 
@@ -57,7 +56,7 @@ export function hasEqualScales() {
 /** The scene's view, and as much more ground as fills the plot at one scale. A map has none for that ground. */
 export function shownView() {
   const [{ room, scene }, view] = [state, sceneView()];
-  if (!room || isSolid() || !hasEqualScales() || mappedRuns().length) return view;
+  if (!room || scene.grid || isSolid() || !hasEqualScales() || mappedRuns().length) return view;
   if (state.words.catalog.surfaces.some(({ name, boxed }) => boxed && name === scene.f)) return view;
   const steps = Math.round(ASPECTS_AN_OCTAVE * Math.log2(room.width / room.height));
   const fits = Math.round(ASPECTS_AN_OCTAVE * Math.log2(aspectOf(view))) === steps;

@@ -6,7 +6,7 @@ import { focusedStep, inspectedPoint, isCharted, isSolid, mappedRuns } from "./p
 import { currentStep, inExercise, playhead } from "./playback.js";
 import { query } from "./query.js";
 import { duration, hasRule, indexOf, positionAt, unhiddenTrails } from "./runs.js";
-import { isHalted, isSliced, sceneView, shownConstants, trainingOf } from "./slices.js";
+import { isHalted, isPlane, isSliced, sceneView, shownConstants, trainingOf } from "./slices.js";
 import { effect, state } from "./store.js";
 import { redescribe } from "./versions.js";
 
@@ -21,9 +21,9 @@ const SWEEP_STAGES = [
 
 /** The scene without what can't change the surface, so that a drag asks for nothing again. */
 function sourceOnly() {
-  const { f, axes, constants, train, view, data, model, loss, holdout } = state.scene;
+  const { f, axes, constants, train, view, data, grid, model, loss, holdout } = state.scene;
   const start = axes.map((_, i) => view[2 * i]);
-  return { f, axes, constants, train, view, data, model, loss, holdout, start, runs: /** @type {Run[]} */ ([]) };
+  return { f, axes, constants, train, view, data, grid, model, loss, holdout, start, runs: /** @type {Run[]} */ ([]) };
 }
 
 /** That of the picture. A network's plane is known only once its runs have arrived: see `hasSurface`. */
@@ -87,12 +87,13 @@ function surfaceQueries() {
       hasSurface() && { ...surfaceOnly(), view: shownView(), ...drawn({ layers: layers(false) }) },
   );
 
-  const hovered = () => state.pointer && !state.dragging && hasSurface() && { ...surfaceOnly(), at: state.pointer };
+  const hovered = () =>
+    state.pointer && !state.dragging && !state.scene.grid && hasSurface() && { ...surfaceOnly(), at: state.pointer };
   query("hovered", "probe", hovered, { delay: 16 });
 
   function probe() {
     const { tab, at, follow, direction } = state.show;
-    if (state.scene.network) return null;
+    if (isPlane(state.scene)) return null;
     if (tab !== "inspect" && (!at || follow)) return null;
     const detail = state.ground?.asked.detail ?? 0;
     return { ...withExtent(), ...drawn({ tab, at, follow, direction }), at: inspectedPoint(), detail };

@@ -6,7 +6,10 @@ import { keyOf } from "./server.js";
 import { set, state } from "./store.js";
 
 /** @param {Scene} scene */
-export const isSliced = ({ network, train }) => network !== null || train.length > 0;
+export const isSliced = (scene) => isPlane(scene) || scene.train.length > 0;
+
+/** Whether its axes are only directions, so that no start can be chosen on them. @param {Scene} scene */
+export const isPlane = ({ network, grid }) => network !== null || grid !== null;
 
 /** The scene's view. Until the user chooses one, a network's follows from its runs. */
 export function sceneView() {

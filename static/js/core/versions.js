@@ -3,7 +3,7 @@
 import { chartsOf, tabsOf } from "./layout.js";
 import { duration } from "./runs.js";
 import { ask, digests, keyOf } from "./server.js";
-import { isSliced } from "./slices.js";
+import { isPlane, isSliced } from "./slices.js";
 import { set, show, state } from "./store.js";
 import { previewed } from "./turns.js";
 
@@ -72,7 +72,7 @@ export function carriedPlaces(old, { step, at, exercise }, scene) {
 /** A slice opens with its inspector, which says what the picture leaves out. @param {Show} shown @param {Scene} scene @param {boolean} opening */
 function fittedTab({ tab }, scene, opening) {
   if (tabsOf(scene).includes(tab)) return tab;
-  return isSliced(scene) && (opening || tab !== "points") ? tabsOf(scene)[0] : "points";
+  return isSliced(scene) && (opening || tab !== "points") ? (tabsOf(scene)[0] ?? "points") : "points";
 }
 
 /** Without what the scene doesn't have. @param {Show} shown @param {Scene} scene @param {boolean} opening @returns {Show} */
@@ -81,7 +81,7 @@ const fittedShow = (shown, scene, opening) => ({
   focus: shown.focus < scene.runs.length ? shown.focus : 0,
   versus: shown.versus !== null && shown.versus < scene.runs.length ? shown.versus : null,
   step: shown.step && Math.min(shown.step, duration(scene)),
-  at: shown.at?.length === scene.axes.length && !scene.network ? shown.at : null,
+  at: shown.at?.length === scene.axes.length && !isPlane(scene) ? shown.at : null,
   tab: fittedTab(shown, scene, opening),
   follow: shown.follow || (opening && scene.train.length > 0 && !shown.at && scene.runs.length > 0),
   map: isSliced(scene) ? null : shown.map,

@@ -11,6 +11,7 @@ import {
   trailLayers,
 } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
+import { isPlane } from "../core/slices.js";
 import { state } from "../core/store.js";
 import { byId } from "../views/dom.js";
 import { hasKey } from "./axes.js";
@@ -73,7 +74,7 @@ export function startPanes() {
     });
     canvas("marks", 9, (pen) => {
       drawLayers(pen, markLayers(pane));
-      if (pane > 0 || state.scene.network) drawLayers(pen, startLayers()); // else the handle stands for it
+      if (pane > 0 || isPlane(state.scene)) drawLayers(pen, startLayers()); // else the handle stands for it
     });
     canvas("labels", WHOLE_PANE, (pen) => {
       const { trails, step } = shownTrails(pane);

@@ -5,7 +5,7 @@ import { hasEqualScales, isInspectorOpen } from "../core/layout.js";
 import { startLayers } from "../core/picture.js";
 import { playhead } from "../core/playback.js";
 import { lossAt, placeOf, positionAt, unhiddenTrails } from "../core/runs.js";
-import { isSliced } from "../core/slices.js";
+import { isPlane, isSliced } from "../core/slices.js";
 import { set, show, state } from "../core/store.js";
 import { num, place, t } from "../core/text.js";
 import { aspectOf, sideOf, tidy } from "../core/view.js";
@@ -77,7 +77,7 @@ function click(event, pane) {
   const onCurve = inspecting || state.show.tab === "points" ? nearestOn(curves, gap) : null;
   const at = hit ? placeOf(hit) : onCurve;
   if (run && isSliced(state.scene) && !inspecting) show({ focus: run.index });
-  else if (state.scene.network) return;
+  else if (isPlane(state.scene)) return;
   else if (at) select(at, state.show.tab === "points" ? "points" : "inspect");
   else if (run && inspecting) show({ focus: run.index, follow: true, tab: "inspect" });
   else if (inspecting) select(under.point, "inspect");
@@ -189,7 +189,7 @@ export function startPointer() {
     () =>
       state.geometry && [
         colorBar(state.geometry),
-        !state.scene.network && startHandle(state.geometry),
+        !isPlane(state.scene) && startHandle(state.geometry),
         scalesSwitch(state.geometry),
         readout(state.geometry),
       ],

@@ -2,7 +2,7 @@
 
 import { moveStart } from "../core/editing.js";
 import { edgeField, sceneField, startField } from "../core/fields.js";
-import { sceneView } from "../core/slices.js";
+import { isPlane, sceneView } from "../core/slices.js";
 import { state } from "../core/store.js";
 import { t } from "../core/text.js";
 import { sideOf, tidy } from "../core/view.js";
@@ -25,7 +25,7 @@ export function framePanel() {
     ["view_from", "view_to"].map((words, end) =>
       numberBox(edgeField(2 * axis + end), `view${2 * axis + end}`, t(words, { name })),
     );
-  return [
+  const running = [
     h(
       "div",
       null,
@@ -40,13 +40,16 @@ export function framePanel() {
     ),
     row(t("steps"), numberBox(sceneField("steps"), "steps", t("steps"))),
     problem(sceneField("steps")),
+  ];
+  return [
+    !state.scene.grid && running,
     h(
       "details",
       null,
       h("summary", null, t("view")),
       axes.map((name, axis) => row(symbol(name), edges(name, axis))),
       view.map((_, index) => problem(edgeField(index))),
-      !network && dimensions(),
+      !isPlane(state.scene) && dimensions(),
     ),
   ];
 }

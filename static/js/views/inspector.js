@@ -30,6 +30,7 @@ function pointCount() {
 
 export function tabs() {
   const names = tabsOf(state.scene);
+  if (!names.length) return null;
   const open = isInspectorOpen();
   const tab = (/** @type {Show["tab"]} */ name) =>
     button(

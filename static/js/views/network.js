@@ -49,10 +49,17 @@ export const firstWeights = () => [
   problem(networkSeedField),
 ];
 
+/** @param {Api.Scene["grid"] & {}} grid */
+export const gridFacts = ({ x, y, eigenvalues }) => [
+  h("p.note", null, t("grid_size", { columns: x.length, rows: y.length })),
+  eigenvalues &&
+    h("p", { id: "top" }, t("top_eigenvalues", { values: eigenvalues.map((value) => num(value, 3)).join(", ") })),
+];
+
 /** What the plane is, and how much of the runs it shows. */
 export function planeFacts() {
   const { held = null, barrier = null } = state.paths?.plane ?? {};
-  const { title, about } = state.words.catalog.planes.find(({ name }) => name === state.scene.plane) ?? {};
+  const { title, about = "" } = state.words.catalog.planes.find(({ name }) => name === state.scene.plane) ?? {};
   return [
     h(
       "span",

@@ -131,19 +131,20 @@ export function runsPanel() {
           { title: about },
         ),
       );
+  const recorded = button(t("add_recorded"), () => openUpload("runs"));
   const items = [
     optimizers(false),
     h("details", null, h("summary", null, t("more_optimizers")), optimizers(true)),
     h("hr"),
     button(`${t("optimizer.rule.title")}…`, adding(likeFirstRule)),
-    !isSliced(state.scene) && button(t("add_recorded"), () => openUpload("runs")),
+    !isSliced(state.scene) && recorded,
   ];
   return [
     h(
       "div.heading",
       null,
       h("h2", null, t("runs")),
-      runs.length < setup.mostRuns && menu("add-menu", `+ ${t("add_run")}`, items),
+      runs.length < setup.mostRuns && menu("add-menu", `+ ${t("add_run")}`, state.scene.grid ? recorded : items),
     ),
     h("ul", null, runs.map(card)),
     h("p.note.tick-key", null, t("tick_means")),

@@ -12,6 +12,7 @@ import { button, icon, math, row, select, symbol } from "./controls.js";
 import { dataControls } from "./data.js";
 import { h } from "./dom.js";
 import { codeBox, problem, scaleAround, slider } from "./fields.js";
+import { gridFacts } from "./network.js";
 
 export const loadThumbnails = async () => set({ thumbnails: await ask("thumbnails") });
 
@@ -104,7 +105,7 @@ function trainedChooser() {
 }
 
 export function surfacePanel() {
-  const { f, data, constants } = state.scene;
+  const { f, data, grid, constants } = state.scene;
   const { surfaces, data_sets } = state.words.catalog;
   const item = data ? data_sets.find(({ name }) => name === data.set) : surfaces.find(({ name }) => name === f);
   const formula = [
@@ -121,11 +122,11 @@ export function surfacePanel() {
         "span",
         null,
         h("small", null, t("surface")),
-        h("b", null, item?.title ?? t(data ? "own_table" : "own_formula")),
+        h("b", null, item?.title ?? t(grid ? "given_grid" : data ? "own_table" : "own_formula")),
       ),
       icon("down"),
     ),
-    data ? dataControls(data, formula) : formula,
+    grid ? gridFacts(grid) : data ? dataControls(data, formula) : formula,
     Object.entries(constants).map(([name, value]) =>
       slider({
         field: constantField(name),

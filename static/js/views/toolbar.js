@@ -4,7 +4,7 @@ import { propose } from "../core/editing.js";
 import { hasEqualScales, isRailOpen } from "../core/layout.js";
 import { imageLayers, isSolid } from "../core/picture.js";
 import { inExercise, reveal } from "../core/playback.js";
-import { isSliced, sceneView, shownConstants } from "../core/slices.js";
+import { isPlane, isSliced, sceneView, shownConstants } from "../core/slices.js";
 import { set, show, state } from "../core/store.js";
 import { count, num, t } from "../core/text.js";
 import { sideOf } from "../core/view.js";
@@ -50,7 +50,7 @@ function legend() {
     return ["convex", "concave", "saddle_shaped"].map((name) => h("span", null, swatch(name), t(name)));
   const heldOut = state.fields?.drawing.layers.some(({ name }) => name === "held out");
   const dashes = heldOut && h("span", null, swatch("held_out"), t("held_out_loss"));
-  if (isSliced(state.scene)) return [state.scene.network ? planeFacts() : sliceFacts(), dashes];
+  if (isSliced(state.scene)) return [isPlane(state.scene) ? planeFacts() : sliceFacts(), dashes];
   const kinds = /** @type {Kind[]} */ (
     state.scene.axes.length === 2 ? ["minimum", "saddle", "maximum"] : ["minimum", "maximum"]
   );
@@ -64,7 +64,7 @@ function legend() {
 
 export function toolbar() {
   const { plot, layers, embed, present } = state.show;
-  const { axes, network, holdout } = state.scene;
+  const { axes, holdout } = state.scene;
   const [planar, samples] = [axes.length === 2, state.ground?.samples];
   const layer = (/** @type {Show["layers"][number]} */ name) =>
     checkbox(t(`layer_${name}`), layers.includes(name), (on) => switchLayer(name, on));
@@ -81,7 +81,7 @@ export function toolbar() {
       menu(
         "layer-menu",
         t("layers"),
-        planar && !network && [layer("arrows"), layer("flow"), layer("curvature")],
+        planar && !isPlane(state.scene) && [layer("arrows"), layer("flow"), layer("curvature")],
         holdout > 0 && layer("held_out"),
         !isSliced(state.scene) && layer("undecided"),
         planar && !isSolid() && equal,
@@ -114,7 +114,7 @@ export function caption() {
   return [
     lesson === null && !inExercise() && item && h("span", { title: item.about }, item.about),
     !isSolid() &&
-      !state.scene.network &&
+      !isPlane(state.scene) &&
       h(
         "span.hint",
         null,

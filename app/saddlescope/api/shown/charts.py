@@ -26,7 +26,7 @@ def _minima(scene: Scene, runs: Mapping[int, Progress]) -> dict[int, Floats | No
     """Each run's own. One that heads for none is measured from the lowest that is known."""
     own = {i: run.verdict.minimum for i, run in runs.items()}
     known = [place for place in own.values() if place]
-    if not known and not (scene.data or scene.train):
+    if not known and not (scene.data or scene.is_sliced):
         known = [point.place for point in survey(scene.surface).points if point.kind == "minimum"]
     lowest = known[int(np.argmin(scene.source.whole_surface.losses(np.array(known))))] if known else None
     return {i: np.array(place or lowest) if place or lowest else None for i, place in own.items()}
@@ -87,7 +87,13 @@ def _chart(scene: Scene, measure: Measure, runs: Mapping[int, Progress]) -> Char
         reach = scene.last_step
     elif unit == "epochs":  # as far as the selected run goes, or a run with small batches would be a dot
         reach = next((float(line.x[-1]) for line in lines if line.run == show.focus and len(line.x)), reach)
-    lacking = "evaluations" if unit == "evaluations" and measure not in (*_FROM_A_MINIMUM, "rate") else measure
+    lacking = (
+        "grid"
+        if scene.grid
+        else "evaluations"
+        if unit == "evaluations" and measure not in (*_FROM_A_MINIMUM, "rate")
+        else measure
+    )
     return Chart(
         title=Message("page.loss" if measure == "plane" else f"page.{measure}"),
         dotted=Message(f"page.dotted_{measure}") if any(line.guide for line in lines) else None,

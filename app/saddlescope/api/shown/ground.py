@@ -86,6 +86,8 @@ def refined_grid(
 ) -> Refined:
     """A costly loss of data is sampled, and any other gets fewer cells."""
     side, wide, last = side or _side(scene), widened(scene, extent).view, detail == FINEST
+    if scene.grid:
+        return Refined(*shaded_grid(surface, scene.view, side, wide), True, scene.grid.samples)
     if not scene.data or surface.dimension == 1 or surface.point_work * _FLAT_SIDE**2 <= _WORK[0]:
         affordable = fitted_side(surface.point_work, side, surface.dimension, work=_WORK[detail])
         return Refined(*shaded_grid(surface, scene.view, affordable, wide), affordable == side or last)

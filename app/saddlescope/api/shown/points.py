@@ -123,6 +123,7 @@ def shown_probe(
     scene: Scene, *, at: Place, detail: Detail = 0, extent: Extent = None, theme: ThemeName = "light"
 ) -> ShownProbe:
     """One point: its ring if it is selected, and in the Inspect tab its approximation. `detail` is the ground's."""
+    scene.refuse_grid()
     if scene.network:
         raise InputError("needs_two_parameters", field="network")
     show, along = scene.show, _along(scene)

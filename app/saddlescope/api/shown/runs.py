@@ -37,7 +37,7 @@ _FAINT = 0.4
 
 @dataclass(frozen=True)
 class ShownPlane:
-    """Of a network."""
+    """Of a network or a grid."""
 
     view: tuple[Finite, ...]
     """The one that suits its runs."""
@@ -100,7 +100,7 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
     """Every run's trail, the start, and the chart. Over a map, a pane has only the mapped run."""
     runs, scene = progresses(scene, thin or THIN, around), scene.framed
     show, curtain, mapped = scene.show, Curtain.of(scene), mapped_runs(scene)
-    annotated = show.tab in ("inspect", "step") and not scene.network
+    annotated = show.tab in ("inspect", "step") and not (scene.network or scene.grid)
     inspected = show.focus if show.tab == "step" or show.follow else None
     layers: list[Layer] = []
     for i, (title, color) in enumerate(zip(run_titles(scene), run_colors(scene), strict=True)):
@@ -127,6 +127,8 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
         found = scene.training.projection
         start = found.plane.places_of(scene.training.start)
         plane = ShownPlane(found.view, found.held, found.held_by_run, found.barrier)
+    elif scene.grid:
+        plane = ShownPlane(scene.view, scene.grid.held, [], None)
     loss = scene.drawn_surface.loss(start)
     layers.append(mark("start", tuple(start), loss, symbol="start", size=12, legend=Message("page.start")))
     return ShownPaths(drawing(scene, layers, theme), charts_of(scene, runs), plane)

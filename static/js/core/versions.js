@@ -69,10 +69,10 @@ export function carriedPlaces(old, { step, at, exercise }, scene) {
   };
 }
 
-/** A slice opens with its inspector, which says what the picture leaves out. @param {Show} shown @param {Scene} scene @param {boolean} opening */
-function fittedTab({ tab }, scene, opening) {
+/** A slice opens with its inspector, which says what the picture leaves out, unless a large chart needs the room. @param {Show} shown @param {Scene} scene @param {boolean} opening */
+function fittedTab({ tab, enlarged }, scene, opening) {
   if (tabsOf(scene).includes(tab)) return tab;
-  return isSliced(scene) && (opening || tab !== "points") ? (tabsOf(scene)[0] ?? "points") : "points";
+  return isSliced(scene) && ((opening && !enlarged) || tab !== "points") ? (tabsOf(scene)[0] ?? "points") : "points";
 }
 
 /** Without what the scene doesn't have. @param {Show} shown @param {Scene} scene @param {boolean} opening @returns {Show} */

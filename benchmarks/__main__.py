@@ -5,7 +5,7 @@ import sys
 
 NAMES = [
     "paths", "maps", "methods", "critical", "lowest", "data", "tables", "server", "classroom", "memory", "page",
-    "interfaces", "networks",
+    "interfaces", "networks", "models",
 ]  # fmt: skip
 
 for name in sys.argv[1:] or NAMES:

@@ -27,6 +27,7 @@ KINDS = {
     "steps far to either side": "?f=bowl&run=recorded&x1=1,1e7,-1e8,0.5,2&y1=1,0.5,-2,-1,1e9",
     "a recorded run": f"?f=bowl&run=gd{RECORDED}&focus=1&tab=step&step=1",
 }
+FEWEST_KEPT = 800
 ON_SCREEN = """[0, 1].slice(0, state.rival ? 2 : 1).flatMap((pane) => paneLayers(pane).map((layer) => [pane, layer]))"""
 INK = """([pane, points]) => {
     const { xaxis, yaxis } = document.getElementById("ground")._fullLayout;
@@ -89,7 +90,17 @@ def check_line(drawn, wanted, view, name):
         assert all((abs(among - one).max(axis=1) < 1e-3).any() for one in some), name
 
 
-def check_against_the_screen(figure, screen, step):
+def check_thinned(drawn, samples, path, step):
+    """Each form keeps its own choice of a long run's steps. They must be the run's, in order, from end to end."""
+    whole = np.array([path.x, path.y])[:, : step + 1]
+    kept = [each for each in samples["steps"] or range(step + 1) if each <= step]
+    np.testing.assert_allclose(np.array([samples["x"], samples["y"]])[:, : len(kept)], whole[:, kept], atol=1e-9)
+    gaps = abs(drawn[:, :, None] - whole[:, None]).max(axis=0)
+    steps = gaps.argmin(axis=1)
+    assert gaps.min(axis=1).max() < 1e-9 and (np.diff(steps) > 0).all() and steps[[0, -1]].tolist() == [0, step]
+
+
+def check_against_the_screen(figure, screen, step, scene):
     traces, layout = layers_of(figure), figure["layout"]
     assert traces.keys() == screen.keys()
     for key, layer in screen.items():
@@ -97,7 +108,9 @@ def check_against_the_screen(figure, screen, step):
             assert traces[key]["z"] == layer["cells"]
         elif wanted := places(layer, step):
             drawn, wanted = np.array([traces[key]["x"], traces[key]["y"]], float), np.array(wanted, float)
-            if layer["kind"] in ("trail", "lines") and "range" in layout.get("yaxis", {}):
+            if layer["kind"] == "trail" and scene.steps > FEWEST_KEPT and len(scene.axes) == 2:
+                check_thinned(drawn, layer["samples"], saddlescope.paths(scene)[layer["run"]], step)
+            elif layer["kind"] in ("trail", "lines") and "range" in layout.get("yaxis", {}):
                 check_line(drawn, wanted, [*layout["xaxis"]["range"], *layout["yaxis"]["range"]], key[0])
             else:
                 np.testing.assert_allclose(drawn, wanted, rtol=1e-9, err_msg=key[0])
@@ -114,12 +127,12 @@ def check_every_form(page):
     with page.expect_response("**/api/picture") as reply:
         svg = ElementTree.fromstring(download(page, "SVG"))
     figure = reply.value.json()
-    check_against_the_screen(figure, screen, step)
+    check_against_the_screen(figure, screen, step, scene)
     groups = [group.get("class", "").split()[:2] for group in svg.iter()]
     assert groups.count(["trace", "scatter"]) == sum(t["type"] == "scatter" and bool(t["x"]) for t in figure["data"])
     assert groups.count(["hm"]) == sum(layer["kind"] == "image" for layer in screen.values())
 
-    check_against_the_screen(html_figure(saddlescope.export(scene, "html", extent=extent)), screen, step)
+    check_against_the_screen(html_figure(saddlescope.export(scene, "html", extent=extent)), screen, step, scene)
     assert layers_of(saddlescope.figure(scene, extent=extent).to_dict()).keys() == screen.keys()
 
     if page.is_visible("#ground"):

@@ -8,7 +8,7 @@ from saddlescope.formula.reader import Formula, read_formula
 from saddlescope.networks.layout import Layout, layout_of
 from saddlescope.networks.rates import network_rates
 from saddlescope.scene import models
-from saddlescope.scene.parts import Data, GivenGrid, Network
+from saddlescope.scene.data import Data, GivenGrid, Network
 from saddlescope.scene.rates import rates_of_all, suitable_rates
 from saddlescope.scene.spec import Spec
 from saddlescope.surfaces import gallery

@@ -12,7 +12,8 @@ from saddlescope.formula.reader import likely_meaning, missing_value, read_formu
 from saddlescope.formula.tokens import GREEK
 from saddlescope.scene import models
 from saddlescope.scene.axes import check_axes, default_axes
-from saddlescope.scene.parts import Data, Fixed, Network
+from saddlescope.scene.data import Data, Network
+from saddlescope.scene.parts import Fixed
 from saddlescope.scene.source import Source
 from saddlescope.scene.spec import Spec
 from saddlescope.surfaces import gallery

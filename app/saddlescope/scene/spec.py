@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 from saddlescope import limits
 from saddlescope.networks.directions import PlaneName
 from saddlescope.optimize.trajectory import FARTHEST
-from saddlescope.scene.parts import Checked, Coordinate, Data, Display, GivenGrid, Name, Network, Run, Seed, Text
+from saddlescope.scene.data import Data, GivenGrid, Network
+from saddlescope.scene.parts import Checked, Coordinate, Display, Name, Run, Seed, Text
 from saddlescope.surfaces.losses import LossName
 from saddlescope.text import Language
 

@@ -1,7 +1,5 @@
-"""Networks against PyTorch."""
+"""Training networks, against PyTorch."""
 
-import itertools
-import pickle
 import runpy
 import threading
 import tracemalloc
@@ -11,9 +9,9 @@ import numpy as np
 import pytest
 
 import saddlescope
+from network_scenes import ADAM, GD, loss_of, model_of, scene_of, torch
 from saddlescope import InputError, Scene, cache, limits
 from saddlescope.api.data import batch_sizes
-from saddlescope.api.shown.ground import FINEST, ground_grid, shown_ground
 from saddlescope.api.shown.learning import shown_learning, shown_progress
 from saddlescope.api.shown.runs import shown_paths
 from saddlescope.formula.derivatives import differentiate
@@ -22,47 +20,6 @@ from saddlescope.formula.graph import apply, named
 from saddlescope.networks import training
 from saddlescope.networks.layout import SLOPES
 from saddlescope.optimize.optimizers import OPTIMIZERS
-
-torch = pytest.importorskip("torch")
-KINDS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU, "sigmoid": torch.nn.Sigmoid, "linear": torch.nn.Identity}
-LOSSES = {
-    "cross_entropy": lambda out, y: torch.nn.functional.cross_entropy(out, y.long()),
-    "mse": lambda out, y: torch.nn.functional.mse_loss(out[:, 0], y),
-    "sse": lambda out, y: torch.nn.functional.mse_loss(out[:, 0], y, reduction="sum"),
-    "mae": lambda out, y: torch.nn.functional.l1_loss(out[:, 0], y),
-    "huber": lambda out, y: torch.nn.functional.huber_loss(out[:, 0], y),
-}
-ADAM, GD = {"optimizer": "adam", "params": {"lr": 0.02}}, {"optimizer": "gd", "params": {"lr": 0.2}}
-
-
-def scene_of(hidden=(6, 5), activation="tanh", loss="cross_entropy", features=3, rows=70, **more):
-    random = np.random.RandomState(rows)
-    x = random.standard_normal((rows, features))
-    y = np.sin(2 * x[:, 0]) + x[:, -1]
-    y = np.digitize(y, [-0.5, 0.5]) if loss == "cross_entropy" else y
-    network = {"hidden": hidden, "activation": activation, "seed": 3}
-    return Scene(data={"x": x, "y": y}, network=network, loss=loss, **{"runs": [ADAM, GD], "steps": 50} | more)
-
-
-def model_of(scene):
-    sizes = saddlescope.weights(scene, step=0).sizes
-    kind = KINDS[scene.network.activation]
-    layers = [part for pair in itertools.pairwise(sizes) for part in (torch.nn.Linear(*pair), kind())]
-    return torch.nn.Sequential(*layers[:-1]).double()
-
-
-def loss_of(scene, part=0):
-    """Of flat weights, through a real torch.nn.Sequential."""
-    model, rows = model_of(scene), scene.source.rows[part]
-    x, y, shapes = torch.tensor(rows.features.T), torch.tensor(rows.y), dict(model.named_parameters())
-
-    def loss(flat):
-        parts = torch.as_tensor(flat).split([each.numel() for each in shapes.values()])
-        weights = {name: own.view_as(like) for (name, like), own in zip(shapes.items(), parts, strict=True)}
-        return LOSSES[scene.loss](torch.func.functional_call(model, weights, x), y)
-
-    return loss
-
 
 CASES = [
     {},
@@ -109,67 +66,6 @@ def test_an_activations_slope_is_that_of_the_table_of_operators(name):
     value = apply(name, named("a"))
     ours, tables = Tape([SLOPES[name](value), *differentiate([value], named("a"))]).values({"a": np.linspace(-9, 9)})
     assert np.allclose(ours, tables, rtol=0, atol=1e-15)
-
-
-@pytest.mark.parametrize("plane", ["pca", "random", "hessian", "between"])
-@pytest.mark.parametrize("case", [{}, {"loss": "sse", "hidden": (), "rows": 777}], ids=str)
-def test_the_surface_is_exact_and_paths_are_projected(plane, case):
-    scene = scene_of(**case, plane=plane, holdout=0.3, runs=[ADAM, ADAM | {"batch": 9}])
-    found, grid = saddlescope.weights(scene, run=1, step=17), saddlescope.surface(scene, size=7)
-    for part, ours in enumerate([grid.loss, grid.test_loss]):
-        loss = loss_of(scene, part)
-        right = [[loss(found.origin + x * found.u + y * found.v).item() for x in grid.x] for y in grid.y]
-        assert np.allclose(ours, right, rtol=1e-10)
-    path = saddlescope.paths(scene)[1]
-    place = np.linalg.lstsq(np.column_stack([found.u, found.v]), found.weights - found.origin)[0]
-    assert np.allclose([path.x[17], path.y[17]], place, atol=1e-9)
-    assert path.loss[17] == pytest.approx(loss_of(scene)(found.weights).item(), rel=1e-10)
-    assert grid.x[0] <= path.x.min() <= path.x.max() <= grid.x[-1]
-
-
-def test_each_plane_is_what_its_name_says():
-    def plane_of(name):
-        return saddlescope.weights(scene_of(plane=name))
-
-    scene = scene_of()
-    steps = np.array([[saddlescope.weights(scene, run=run, step=step).weights for step in range(51)] for run in (0, 1)])
-    points = steps.reshape(102, -1)
-    _, sizes, directions = np.linalg.svd(points - points.mean(axis=0))
-    assert np.allclose(abs(directions[:2] @ np.transpose([plane_of("pca").u, plane_of("pca").v])), np.eye(2), atol=1e-7)
-    assert shown_paths(scene).plane.held == pytest.approx((sizes[:2] ** 2).sum() / (sizes**2).sum())
-
-    random = plane_of("random")
-    for direction in (random.u, random.v):
-        for (own, _), (end, _) in zip(*map(scene.source.layout.layers, (direction, steps[0, -1])), strict=True):
-            assert np.allclose(np.linalg.norm(own, axis=1), np.linalg.norm(end, axis=1))
-    assert random.held < 0.2
-
-    hessian = torch.autograd.functional.hessian(loss_of(scene), torch.tensor(steps[0, -1]), vectorize=True)
-    vectors = np.linalg.eigh(hessian.numpy())[1]
-    assert np.allclose(
-        abs(np.array([plane_of("hessian").u @ vectors[:, -1], plane_of("hessian").v @ vectors[:, -2]])), 1
-    )
-
-    between = plane_of("between")
-    for weights in (steps[0, 0], steps[0, -1], steps[1, -1]):
-        offset = weights - between.origin
-        assert np.allclose(offset, offset @ between.u * between.u + offset @ between.v * between.v)
-    line = [loss_of(scene)(weights).item() for weights in np.linspace(steps[0, -1], steps[1, -1], 25)]
-    assert shown_paths(scene_of(plane="between")).plane.barrier == pytest.approx(max(line) - max(line[0], line[-1]))
-
-
-@pytest.mark.parametrize("runs", [[], [GD | {"params": {"lr": 0}}], [GD | {"params": {"lr": 1e300}}] * 2])
-@pytest.mark.parametrize("plane", ["pca", "random", "hessian"])
-def test_runs_that_span_no_plane_still_get_one(runs, plane):
-    scene = scene_of(activation="relu", loss="mse", runs=runs, plane=plane)
-    assert np.isfinite(saddlescope.surface(scene, size=5).loss).all()
-    assert saddlescope.figure(scene).data[0].type == "contour"
-
-
-def test_a_run_that_flies_off_leaves_the_plane_to_the_others():
-    scene = scene_of(activation="linear", loss="mse", runs=[GD | {"params": {"lr": 5}}, ADAM])
-    assert saddlescope.paths(scene)[0].verdict == "diverged"
-    assert np.abs(scene.framed.view).max() < 20
 
 
 def test_steps_that_are_not_kept_are_made_again(monkeypatch):
@@ -300,62 +196,6 @@ def test_a_loss_that_falls_for_ever_is_at_no_minimum():
     assert path.grad_norm[-1] < 1e-4 and path.verdict == "moving"
 
 
-@pytest.mark.parametrize("operation", ["critical_points", "lowest", "basins", "sweep", "tune", "best_fit"])
-def test_nothing_of_a_slice_is_given_as_the_networks(operation):
-    with pytest.raises(InputError, match=r"slice|network"):
-        getattr(saddlescope, operation)(scene_of())
-
-
-@pytest.mark.parametrize(
-    ("said", "code", "field"),
-    [
-        ({"model": "w*x"}, "model_or_network", "network"),
-        ({"start": [0, 0]}, "not_for_a_network", "start"),
-        ({"loss": "cross_entropy"}, "not_a_class", "loss"),
-        ({"network": {"hidden": [600, 600]}}, "too_many_weights", "network.hidden"),
-        ({"network": {"hidden": [0]}}, "field_greater_than_equal", "network.hidden.0"),
-        ({"plane": "between", "runs": [GD]}, "plane_needs_runs", "plane"),
-        ({"holdout": 0.1}, "holdout_rows", "holdout"),
-        ({"data": {"x": [[1, 2], [3]], "y": [0, 1]}}, "uneven_rows", "data.x"),
-        ({"data": {"x": [[1, 2], [3, None]], "y": [0, 1]}}, "feature_value", "data.x"),
-        ({"data": {"x": [[1, 2], [3, "a"]], "y": [0, 1]}}, "features_type", "data.x"),
-        ({"data": {"set": "digits", "rows": 5000}}, "field_less_than_equal", "data.rows"),
-        ({"runs": [{"recorded": {"x": [0], "y": [0]}}]}, "needs_two_parameters", "runs.0.recorded"),
-        ({"runs": [{"rule": "theta = theta - hessian(theta)"}]}, "matrix_misused", "runs.0.rule"),
-        ({"steps": 1_000_000}, "too_much_training", "steps"),
-    ],
-)
-def test_bad_input_is_named(said, code, field):
-    with pytest.raises(InputError) as caught:
-        saddlescope.paths({"data": {"x": [[1, 2], [3, 5]], "y": [0.5, 1]}, "network": {}} | said)
-    assert (caught.value.code, caught.value.field) == (code, field)
-    assert "{" not in str(caught.value)
-
-
-@pytest.mark.parametrize(
-    "scene",
-    [
-        lambda: scene_of(plane="random", holdout=0.25, view=(-1, 1, -2, 2)),
-        lambda: scene_of(hidden=(), loss="mse", features=1),
-        lambda: Scene(data={"set": "digits"}, network={"hidden": [8], "activation": "relu", "seed": 7}),
-        lambda: Scene(data={"x": [[1, 2]], "y": [3], "names": ["a;", "面积", "y"]}, network={}),
-    ],
-)
-def test_links_files_and_pickles_hold_a_network(scene):
-    scene = scene()
-    assert saddlescope.from_link(saddlescope.to_link(scene)) == scene
-    assert Scene(**scene.model_dump(mode="json")) == scene == pickle.loads(pickle.dumps(scene))
-
-
-def test_exports():
-    scene = scene_of(holdout=0.2, show={"plot": "3d", "layers": ["held_out"]})
-    header, first = saddlescope.export(scene, "csv").decode("utf-8-sig").splitlines()[:2]
-    assert header == "run,step,u,v,loss,grad_norm,test_loss"
-    assert float(first.split(",")[-1]) == saddlescope.paths(scene)[0].test_loss[0]
-    assert b'"critical_points":null' in saddlescope.export(scene, "json")
-    assert b"of the paths' variance" in saddlescope.export(scene, "html").replace(b"\\u0027", b"'")
-
-
 def test_the_scores_at_the_playhead_are_pytorchs():
     scene = Scene(data={"set": "digits"}, holdout=0.2, runs=[ADAM | {"batch": 64}], steps=60)
     shown, found, model = shown_learning(scene, step=40), saddlescope.weights(scene, step=40), model_of(scene)
@@ -374,13 +214,6 @@ def test_the_sharpness_chart_has_the_largest_eigenvalue():
     assert np.allclose(line.y, right, rtol=0.01)
 
 
-def test_a_picture_that_the_budget_cuts_short_says_so(monkeypatch):
-    scene = Scene(data={"set": "digits"}, runs=[], view=(-3, 3, -3, 3))
-    assert shown_ground(scene, detail=FINEST).samples is None
-    monkeypatch.setattr(limits.budget, "work", 60 * scene.drawn_surface.point_work)
-    assert shown_ground(scene, detail=FINEST).samples == 25
-
-
 def test_progress_goes_from_nothing_to_all():
     cache.forget()
     assert shown_progress(scene_of()).share == 0
@@ -392,25 +225,3 @@ def test_batch_sizes_are_compared_at_equal_epochs():
     sizes = batch_sizes(scene_of(rows=200, runs=[GD]), epochs=10).sizes
     assert [each.size for each in sizes] == [8, 32, 160]
     assert sizes[0].train_loss.max() < sizes[-1].train_loss.min() and sizes[-1].noise == 0 < sizes[0].noise
-
-
-@pytest.mark.parametrize(
-    "said",
-    [
-        {"data": {"set": "spirals"}, "network": {"activation": "relu"}, "plane": "between"},
-        {"data": {"set": "digits"}, "plane": "random", "steps": 100, "runs": [ADAM | {"batch": 64}]},
-        {"data": {"set": "circles"}, "plane": "hessian"},
-        {"data": {"set": "spirals"}, "network": {"hidden": [12] * 4, "activation": "relu"}, "plane": "hessian"},
-        {"data": {"set": "wave", "rows": 5_000}},
-        {"data": {"set": "outliers", "rows": 20_000}, "loss": "mae"},
-        {"data": {"set": "houses", "rows": 20_000}},
-    ],
-    ids=str,
-)
-def test_the_sampled_picture_is_within_a_hundredth_of_its_range(said):
-    scene = Scene(**said).framed
-    grid, random = ground_grid(scene, FINEST)[0], np.random.RandomState(0)
-    i, j = random.randint(len(grid.x), size=(2, 500))
-    right = scene.drawn_surface.losses(np.column_stack([grid.x[i], grid.y[j]]))
-    assert len(grid.x) == 129 and abs(grid.loss[j, i] - right).max() < 0.01 * np.ptp(grid.loss)
-    assert grid.loss.min() >= 0

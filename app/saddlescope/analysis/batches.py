@@ -113,11 +113,43 @@ def _seconds_per_update(runner: RuleRunner, size: int) -> float:
     return min(times) / (timed.steps + 1)
 
 
+def training_row_count(rows: int) -> int:
+    if rows < 5:
+        raise InputError("too_few_rows", field="data", limit=5)
+    return rows - round(HELD_OUT * rows)
+
+
+def batch_size(
+    size: int,
+    rows: int,
+    *,
+    seconds: float,
+    smallest_seconds: float,
+    variance: float,
+    losses: Floats,
+    accuracies: Floats | None,
+    sharpness: Floats | None = None,
+) -> BatchSize:
+    """From an update's time, and one row's variance. Scores have a row for training and one for what is held out."""
+    updates = math.ceil(rows / size)
+    return BatchSize(
+        size=size,
+        updates_per_epoch=updates,
+        seconds_per_update=seconds,
+        seconds_per_epoch=seconds * updates,
+        modelled_seconds_per_epoch=smallest_seconds * math.ceil(size / PARALLEL_ROWS) * updates,
+        noise=math.sqrt(variance / size * (rows - size) / (rows - 1)),
+        train_loss=losses[0],
+        held_out_loss=losses[1],
+        train_accuracy=None if accuracies is None else accuracies[0],
+        held_out_accuracy=None if accuracies is None else accuracies[1],
+        sharpness=sharpness,
+    )
+
+
 def compare_sizes(runner: RuleRunner, rows: Rows, model: Model, epochs: int | None) -> Comparison:
     """Every size trains for the same number of epochs, with the run's own settings. Each seed splits the rows anew."""
-    if len(rows) < 5:
-        raise InputError("too_few_rows", field="data", limit=5)
-    surface, n = runner.surface, len(rows) - round(HELD_OUT * len(rows))
+    surface, n = runner.surface, training_row_count(len(rows))
     epochs = epochs or max(2, min(20, 200_000 // n))
     base = 10 if n > 2_000 else 4 if n > 64 else 2
     sizes = [base**power for power in range(math.ceil(math.log(n, base) - 1e-9))] + [n]
@@ -141,21 +173,16 @@ def compare_sizes(runner: RuleRunner, rows: Rows, model: Model, epochs: int | No
     # Fewer rows are never more work, since they can be padded. So a larger batch's time bounds a smaller one's.
     measured = np.array([_seconds_per_update(trained, size) for size in sizes])
     seconds = np.where(np.isnan(measured), np.nan, np.fmin.accumulate(measured[::-1])[::-1]).tolist()
-    results = []
-    for size, update, (losses, *accuracies) in zip(sizes, seconds, scores, strict=True):
-        updates = math.ceil(n / size)
-        results.append(
-            BatchSize(
-                size=size,
-                updates_per_epoch=updates,
-                seconds_per_update=update,
-                seconds_per_epoch=update * updates,
-                modelled_seconds_per_epoch=seconds[0] * math.ceil(size / PARALLEL_ROWS) * updates,
-                noise=math.sqrt(variance / size * (n - size) / (n - 1)),
-                train_loss=losses[0],
-                held_out_loss=losses[1],
-                train_accuracy=accuracies[0][0] if accuracies else None,
-                held_out_accuracy=accuracies[0][1] if accuracies else None,
-            )
+    results = [
+        batch_size(
+            size,
+            n,
+            seconds=update,
+            smallest_seconds=seconds[0],
+            variance=variance,
+            losses=losses,
+            accuracies=accuracies[0] if accuracies else None,
         )
+        for size, update, (losses, *accuracies) in zip(sizes, seconds, scores, strict=True)
+    ]
     return Comparison(epochs, train_rows=n, held_out_rows=len(rows) - n, parallel_rows=PARALLEL_ROWS, sizes=results)

@@ -7,9 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from saddlescope import limits
-from saddlescope.analysis.batches import HELD_OUT, PARALLEL_ROWS, BatchSize, Comparison
+from saddlescope.analysis.batches import HELD_OUT, PARALLEL_ROWS, Comparison, batch_size, training_row_count
 from saddlescope.arrays import Floats
-from saddlescope.errors import InputError
 from saddlescope.networks.network import NetworkLoss
 from saddlescope.optimize.array_runner import ArrayRunner
 from saddlescope.optimize.trajectory import Status
@@ -47,9 +46,7 @@ def _trial(runner: ArrayRunner, parts: list[NetworkLoss]) -> list[float]:
 
 def compare_network_sizes(runner: ArrayRunner, network: NetworkLoss, epochs: int | None) -> Comparison:
     """As `compare_sizes`. Every trial begins at the run's own first weights."""
-    if network.row_count < 5:
-        raise InputError("too_few_rows", field="data", limit=5)
-    n = network.row_count - round(HELD_OUT * network.row_count)
+    n = training_row_count(network.row_count)
     sizes = [size for power in range(12) if (size := _SMALLEST * _FACTOR**power) < n / 2] + [n]
     runners = [replace(runner, held_out=None, batch=size if size < n else None, most_kept=2) for size in sizes]
     epoch_work = _SEEDS * sum(each.step_work * math.ceil(n / size) for each, size in zip(runners, sizes, strict=True))
@@ -67,17 +64,14 @@ def compare_network_sizes(runner: ArrayRunner, network: NetworkLoss, epochs: int
         variance = _row_variance(network, runner.start)
     seconds, classifies = scores[:, 0].min(axis=1).tolist(), network.layout.classifies
     results = [
-        BatchSize(
-            size=size,
-            updates_per_epoch=math.ceil(n / size),
-            seconds_per_update=update,
-            seconds_per_epoch=update * math.ceil(n / size),
-            modelled_seconds_per_epoch=seconds[0] * math.ceil(size / PARALLEL_ROWS) * math.ceil(n / size),
-            noise=math.sqrt(variance / size * (n - size) / (n - 1)),
-            train_loss=own[2],
-            held_out_loss=own[3],
-            train_accuracy=own[4] if classifies else None,
-            held_out_accuracy=own[5] if classifies else None,
+        batch_size(
+            size,
+            n,
+            seconds=update,
+            smallest_seconds=seconds[0],
+            variance=variance,
+            losses=own[2:4],
+            accuracies=own[4:6] if classifies else None,
             sharpness=own[1],
         )
         for size, update, own in zip(sizes, seconds, scores, strict=True)

@@ -78,7 +78,7 @@ def _layers_at(scene: Scene, trails: list[Trail], step: int, extent: Extent) -> 
     focused = trails[show.focus] if show.focus < len(trails) else None
     if focused:
         layers += _update_layers(wide, focused, step)
-    if not (scene.network or scene.grid) and (show.tab == "inspect" or (show.at and not show.follow)):
+    if not scene.is_plane and (show.tab == "inspect" or (show.at and not show.follow)):
         at = tuple(focused.samples.until(step).points[:, -1]) if focused and show.follow else show.at or scene.start
         if len(at) == len(scene.axes) and max(map(abs, at)) <= FARTHEST:
             layers += shown_probe(scene, at=at, detail=FINEST, extent=extent).drawing.layers

@@ -43,6 +43,16 @@ class Layout:
         return sum(self.sizes[1:])
 
     @property
+    def first_layer_count(self) -> int:
+        """Of its weights and biases."""
+        return self.sizes[1] * (self.sizes[0] + 1)
+
+    @property
+    def row_work(self) -> int:
+        """Of one row's loss and gradient."""
+        return 3 * self.weight_count + UNIT_WORK * self.unit_count
+
+    @property
     def classifies(self) -> bool:
         return self.loss == "cross_entropy"
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from saddlescope.arrays import Floats, Integers
 from saddlescope.cache import cached
-from saddlescope.networks.layout import UNIT_WORK, Layout
+from saddlescope.networks.layout import Layout
 from saddlescope.networks.passes import Pass, own_pass
 from saddlescope.surfaces.losses import LOSSES
 from saddlescope.surfaces.objective import Trainable
@@ -36,7 +36,7 @@ def even_slices(first: int, end: int, count: int) -> list[slice]:
 @lru_cache(maxsize=64)
 def _parts(layout: Layout, rows: int) -> list[list[slice]]:
     """Each thread's blocks. The cores play no part in this, so their number can't change how sums round."""
-    work = rows * (3 * layout.weight_count + UNIT_WORK * layout.unit_count)
+    work = rows * layout.row_work
     count = next(count for least, count in _PARTS.items() if work >= least and (rows >= 32 * count or count == 1))
     longest = max(_FEWEST_ROWS, _BLOCK_VALUES // layout.unit_count)
     blocks = -(-rows // (count * longest))
@@ -76,8 +76,7 @@ class NetworkLoss(Trainable):
         return self.cost_of(self.row_count)
 
     def cost_of(self, rows: int) -> int:
-        layout = self.layout
-        return rows * (3 * layout.weight_count + UNIT_WORK * layout.unit_count) + _CALLS * len(layout.sizes)
+        return rows * self.layout.row_work + _CALLS * len(self.layout.sizes)
 
     @property
     def divisor(self) -> int:

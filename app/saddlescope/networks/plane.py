@@ -74,7 +74,7 @@ class PlaneSurface(Objective):
     @property
     def point_work(self) -> float:
         layout = self.network.layout
-        later = layout.weight_count - layout.sizes[1] * (layout.sizes[0] + 1)
+        later = layout.weight_count - layout.first_layer_count
         return self.network.row_count * (later + UNIT_WORK * layout.unit_count)
 
     def loss(self, point: Floats) -> float:
@@ -114,7 +114,7 @@ class PlaneSurface(Objective):
         most = max(1, _VALUES // (layout.unit_count * rows + layout.weight_count))
         group = math.ceil(len(shares) / math.ceil(len(shares) / most))
         units, weights = Units(layout, group * rows, backward=False), np.empty((group, layout.weight_count))
-        first_layer, skipped = layout.matrices(self._joined)[0].swapaxes(0, 1), layout.sizes[1] * (layout.sizes[0] + 1)
+        first_layer, skipped = layout.matrices(self._joined)[0].swapaxes(0, 1), layout.first_layer_count
         first_layer = first_layer.reshape(-1, layout.sizes[0] + 1)
         values, inputs = (
             [each.reshape(len(each), group, rows).swapaxes(0, 1) for each in arrays]

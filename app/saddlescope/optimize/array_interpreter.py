@@ -22,6 +22,7 @@ from saddlescope.optimize.array_quantities import (
     norm,
 )
 from saddlescope.optimize.array_work import block_work
+from saddlescope.optimize.reader import MATRIX_FUNCTIONS
 from saddlescope.optimize.rules import IDENTITY, Rule, read_rule
 from saddlescope.optimize.settings import RuleSettings
 from saddlescope.optimize.statements import Block, Command, Function, If, Line, Start, While, formulas_of, targets
@@ -32,7 +33,6 @@ from saddlescope.work import checkpoint
 
 Scope = dict[str, Value]
 Action = Callable[[Scope], object]
-_MAKE_MATRICES = ("hessian", "outer", "diag", "inv", "solve", "times", "eigmin", "eigmax", "eigvec")
 
 
 class Step(NamedTuple):
@@ -63,7 +63,7 @@ class _Halted(Exception):
 
 def _matrix_use(rule: Rule) -> tuple[Line, str] | None:
     lines = (line for line in rule.formulas if not any(line in each.arguments for each in rule.drawings))
-    return next(((line, node.op) for line in lines for node in walk([line.graph]) if node.op in _MAKE_MATRICES), None)
+    return next(((line, node.op) for line in lines for node in walk([line.graph]) if node.op in MATRIX_FUNCTIONS), None)
 
 
 def check_scales(rule: Rule, dimension: int, name: Message | str, *, typed: bool) -> None:

@@ -17,6 +17,7 @@ _APPLIED = {"grad": 1, "loss": 1, "hessian": 1, "norm": 1, "dot": 2, "solve": 2,
 _BRACKETED = {"outer": 2, "inv": 1, "eigmin": 1, "eigmax": 1, "eigvec": 1}
 """These are functions only before a bracket, since a stored rule may use them as names."""
 RULE_FUNCTIONS = _APPLIED | _BRACKETED
+MATRIX_FUNCTIONS = {"hessian", "outer", "diag", "inv", "solve", "times", "eigmin", "eigmax", "eigvec"}
 ARITIES_IN_RULES = ARITIES_WITH_JUMPS | RULE_FUNCTIONS
 _COMPOUND = {"+=": "add", "-=": "sub", "*=": "mul", "/=": "div"}
 _KEYWORD = re.compile(

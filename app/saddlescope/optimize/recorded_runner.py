@@ -49,4 +49,4 @@ class RecordedRunner(Runner):
         # It may have stepped outside the domain and come back, as a line search does.
         ending = Status.DIVERGED if abs(self.points).max() > FARTHEST else Status(int(statuses[-1]))
         made = Trajectory(self.points, loss, grad_norm, None if every_step else steps, ending)
-        return with_test_loss(made, self.held_out) if self.held_out else made
+        return with_test_loss(made, self.held_out)

@@ -55,7 +55,9 @@ def readings(landscape: Landscape) -> tuple[Node, Node]:
     return landscape.checked_loss, norm(landscape.gradient)
 
 
-def with_test_loss(trajectory: Trajectory, held_out: FormulaSurface) -> Trajectory:
+def with_test_loss(trajectory: Trajectory, held_out: FormulaSurface | None) -> Trajectory:
+    if not held_out:
+        return trajectory
     steps = trajectory.reading_steps
     limits.check_work(held_out.point_work * len(steps))
     return trajectory._replace(test_loss=held_out.losses(trajectory.points[:, steps].T))
@@ -156,14 +158,14 @@ class RuleRunner(RuleSettings):
         spent = values[dimension] if self.recurrence.counting else None
         if not (self.surface.rows and self.batch):
             made = Trajectory(points, values[-2], values[-1], None, ending, evaluations, spent)
-            return with_test_loss(made, self.held_out) if self.held_out else made
+            return with_test_loss(made, self.held_out)
         steps = measured_steps(points.shape[1] - 1, len(self.surface.rows), loss_points)
         measured = points if steps is None else points[:, steps]
         loss, grad_norm = self.surface.natively(readings(self.surface.landscape), measured.T)
         if ending in (Status.OUT_OF_STEPS, Status.STOPPED) and np.isnan(loss[-1]):  # on rows that its batch didn't hold
             ending = Status.UNDEFINED
         made = Trajectory(points, loss, grad_norm, steps, ending, evaluations, spent)
-        return with_test_loss(made, self.held_out) if self.held_out else made
+        return with_test_loss(made, self.held_out)
 
     def record(self, roots: Sequence[Node], first: int, end: int) -> tuple[Floats, Status]:
         """A row for each root at the points `first` to `end` - 1, and the status at the last point reached."""

@@ -48,9 +48,14 @@ class Scene(Spec):
         return Source.of(self)
 
     @property
+    def is_plane(self) -> bool:
+        """Whether its axes are only directions through many weights."""
+        return bool(self.network or self.grid)
+
+    @property
     def is_sliced(self) -> bool:
         """Whether runs move more parameters than the picture has axes, or may have done so elsewhere."""
-        return bool(self.network or self.train or self.grid)
+        return self.is_plane or bool(self.train)
 
     @property
     def surface(self) -> FormulaSurface:

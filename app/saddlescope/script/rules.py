@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from saddlescope.formula.graph import walk
+from saddlescope.optimize.reader import MATRIX_FUNCTIONS
 from saddlescope.optimize.rules import Rule
 from saddlescope.optimize.statements import (
     CALL,
@@ -17,8 +18,6 @@ from saddlescope.optimize.statements import (
     While,
 )
 from saddlescope.script.expressions import code, function_name, python_name
-
-_OF_MATRICES = {"hessian", "outer", "inv", "solve", "times", "diag", "eigmin", "eigmax", "eigvec"}
 
 
 def indented(lines: Iterator[str] | list[str]) -> list[str]:
@@ -78,6 +77,6 @@ def helpers(rules: list[Rule]) -> list[str]:
         if all(rule.is_plain for rule in rules)
         else ["", "", "def holds(condition):", "    return bool((T(condition) != 0).all())"]
     )
-    if any(node.op in _OF_MATRICES for graph in graphs for node in walk([graph])):
+    if any(node.op in MATRIX_FUNCTIONS for graph in graphs for node in walk([graph])):
         lines += ["", "", *Path(__file__).with_name("matrices.txt").read_text("utf-8").splitlines()]
     return lines

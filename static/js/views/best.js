@@ -43,7 +43,6 @@ export function bestSection() {
   const at = Object.values(fit.parameters);
   const found = fit.outcome === "found";
   const drawable = found && !state.scene.train.length && at.every((value) => Math.abs(value) < 1e90);
-  const _names = state.scene.train.length ? `(${Object.keys(fit.parameters).join(", ")}) = ` : "";
   const names = state.scene.train.length ? `(${Object.keys(fit.parameters).join(", ")}) = ` : "";
   const where = t("best_at", {
     loss: found ? lossText(fit.loss) : num(fit.loss),

@@ -75,7 +75,7 @@ def shown_fields(scene: Scene, *, theme: ThemeName = "light") -> ShownFields:
     contours of the rows that are held out. A network has only the last."""
     scene = scene.framed
     layers = _held_out_layers(scene) if "held_out" in scene.show.layers else []
-    return ShownFields(drawing(scene, layers + ([] if scene.network or scene.grid else _slope_layers(scene)), theme))
+    return ShownFields(drawing(scene, layers + ([] if scene.is_plane else _slope_layers(scene)), theme))
 
 
 def _held_out_layers(scene: Scene) -> list[Layer]:

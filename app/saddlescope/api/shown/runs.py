@@ -100,7 +100,7 @@ def shown_paths(scene: Scene, *, thin: Thin = THIN, around: Around = None, theme
     """Every run's trail, the start, and the chart. Over a map, a pane has only the mapped run."""
     runs, scene = progresses(scene, thin or THIN, around), scene.framed
     show, curtain, mapped = scene.show, Curtain.of(scene), mapped_runs(scene)
-    annotated = show.tab in ("inspect", "step") and not (scene.network or scene.grid)
+    annotated = show.tab in ("inspect", "step") and not scene.is_plane
     inspected = show.focus if show.tab == "step" or show.follow else None
     layers: list[Layer] = []
     for i, (title, color) in enumerate(zip(run_titles(scene), run_colors(scene), strict=True)):
